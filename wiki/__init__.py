@@ -1,0 +1,1 @@
+"""Pages, facts, names and git. Knows nothing of models or search."""

@@ -1,0 +1,97 @@
+"""Which files are pages, and writing one whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+from time import time_ns
+
+from .text import tidy
+
+PAGE_SUFFIXES = (".md", ".markdown")
+# Coarser than any file system's clock: a file this young may change again without changing its times.
+_SETTLED_NS = 2_000_000_000
+
+
+@dataclass
+class Listing:
+    stamps: dict[str, str] = field(default_factory=dict)  # empty for a file that must be read to know
+    skipped: dict[str, str] = field(default_factory=dict)
+
+
+def list_pages(root: Path, ignore: Sequence[str]) -> Listing:
+    """Every page with a stamp that changes when the file does. Reads no page."""
+    listing, folders, now = Listing(), [""], time_ns()
+    while folders:
+        folder = folders.pop()
+        try:
+            with os.scandir(root / folder) as entries:
+                for entry in entries:
+                    path = folder + entry.name
+                    if entry.name.startswith(".") or entry.name == "node_modules" or is_ignored(path, ignore):
+                        continue
+                    if entry.is_dir() or entry.name.lower().endswith(PAGE_SUFFIXES):
+                        _visit(entry, path, listing, folders, now)
+        except FileNotFoundError:
+            continue  # moved away while we looked
+        except OSError as error:
+            listing.skipped[folder or "."] = f"{folder or '.'} cannot be listed: {error.strerror}."
+    return listing
+
+
+def _visit(entry: os.DirEntry[str], path: str, listing: Listing, folders: list[str], now: int) -> None:
+    readable_path = path.encode(errors="replace").decode()
+    if readable_path != path:
+        listing.skipped[readable_path] = f"{readable_path} has a name that is not UTF-8. Rename it."
+    elif entry.is_symlink():
+        listing.skipped[path] = f"{path} is a symbolic link, and those are not followed."
+    elif entry.is_dir():
+        folders.append(path + "/")
+    elif entry.is_file():
+        try:
+            stat = entry.stat()
+        except FileNotFoundError:
+            return
+        settled = now - stat.st_ctime_ns > _SETTLED_NS
+        listing.stamps[path] = f"{stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_size}" if settled else ""
+
+
+def is_ignored(path: str, ignore: Sequence[str]) -> bool:
+    """A pattern without a slash matches a whole name at any depth; one with a slash, a path from the root."""
+    if not ignore:
+        return False
+    parts = tidy(path).split("/")
+    return any(
+        fnmatchcase("/".join(parts[: depth + 1]) if "/" in pattern.rstrip("/") else name, pattern.strip("/"))
+        for pattern in ignore
+        for depth, name in enumerate(parts)
+    )
+
+
+def read_if_there(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+
+
+def write_whole(path: Path, data: bytes | None) -> None:
+    """Replace a file in one step; None removes it."""
+    if data is None:
+        path.unlink(missing_ok=True)
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".wikimem-{secrets.token_hex(4)}.tmp")
+    try:
+        with partial.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, partial)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,163 @@
+"""A wiki on disk: read its pages and facts, and write under its lock."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from . import settings
+from .draft import Draft
+from .editing import edit_page
+from .errors import WikimemError, explaining_os_errors
+from .facts import Fact
+from .files import PAGE_SUFFIXES, Listing, is_ignored, list_pages, read_if_there
+from .history import Change, fact_history, page_history
+from .names import name_key, name_keys, safe_name
+from .page import Page
+from .repository import Repository, require_git
+from .settings import Settings
+from .text import decode, digest, tidy
+
+_LOCK_SECONDS = 120
+
+
+class Wiki:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        if not (self.root / settings.FILE_NAME).is_file():
+            raise WikimemError(f"There is no wiki in {self.root}. Run `wikimem init` there, or name one with -C DIR.")
+        self.settings = settings.load(self.root)
+        self.repository = Repository(self.root)
+        # Inside the git folder, where neither `git clean` nor a push reaches.
+        folder = f"in-{digest(self.repository.prefix)[:12]}" if self.repository.prefix else "root"
+        self.local_dir = self.repository.common_dir / "wikimem" / folder
+        self._fact_pages: dict[str, tuple[str, bytes, Page | None]] = {}
+
+    @classmethod
+    def init(cls, root: Path, chosen: Settings, *, own_repository: bool = False) -> "Wiki":
+        root = root.resolve()
+        require_git()
+        with explaining_os_errors(f"create a wiki in {root}"):
+            root.mkdir(parents=True, exist_ok=True)
+            if (root / settings.FILE_NAME).exists():
+                settings.load(root)
+            repository = Repository.init(root, own=own_repository)
+            with _locked(repository):
+                if not ((root / settings.FILE_NAME).exists() and repository.is_committed(settings.FILE_NAME)):
+                    content = read_if_there(root / settings.FILE_NAME) or settings.template(chosen).encode()
+                    repository.commit({settings.FILE_NAME: lambda _: content}, "Start a wikimem wiki\n")
+        return cls(root)
+
+    def listing(self) -> Listing:
+        return list_pages(self.root, self.settings.ignore)
+
+    def read(self, path: str) -> bytes:
+        with explaining_os_errors(f"read {path}"):
+            return (self.root / path).read_bytes()
+
+    def fact_pages(self) -> list[Page]:
+        """The pages that hold facts or are topics. Parsed again only when their bytes change."""
+        pages = {}
+        for path, stamp in sorted(self.listing().stamps.items()):
+            known_stamp, known_data, page = self._fact_pages.get(path, ("", b"", None))
+            if not stamp or stamp != known_stamp:
+                try:
+                    data = self.read(path)
+                    if data != known_data or not data:
+                        text = decode(data, path)
+                        page = Page(path, text) if "[^" in text or "type: Topic" in text else None
+                    known_data = data if page else b""
+                except WikimemError:
+                    continue  # `status` names it
+            pages[path] = (stamp, known_data, page)
+        self._fact_pages = pages
+        return [page for _, _, page in pages.values() if page and (page.entries or page.is_topic)]
+
+    def facts(self) -> list[Fact]:
+        pages = self.fact_pages()
+        # A line that a person moves to another page often leaves its footnotes behind.
+        sources = {label: source for page in pages for label, source in page.sources.items()}
+        return [
+            entry.fact
+            if len(entry.fact.sources) == len(entry.labels)
+            else replace(entry.fact, sources=tuple(sources[label] for label in entry.labels if label in sources))
+            for page in pages
+            for entry in page.entries
+        ]
+
+    def team_folder(self, team: str | None) -> str:
+        """The team's folder with its slash, spelt as it is on disk; empty for no team."""
+        if team is None:
+            return ""
+        keys = name_keys(team)
+        existing = (path.name for path in self._children("") if name_key(path.name) in keys and path.is_dir())
+        return next(existing, safe_name(team)) + "/"
+
+    def topic_path(self, folder: str, topic: str) -> str:
+        """An existing page is found whatever its letter case or Unicode form."""
+        keys = {safe_name(topic)} if name_key(topic) in ("index", "log") else name_keys(topic)
+        pages = (path for path in self._children(folder) if path.suffix.lower() in PAGE_SUFFIXES)
+        return folder + next((path.name for path in pages if name_key(path.stem) in keys), f"{safe_name(topic)}.md")
+
+    @contextmanager
+    def writing(self, origin: str, author: str | None) -> Iterator[Draft]:
+        """A draft over the facts as they stand under the lock, committed whole when the block ends."""
+        with _locked(self.repository):
+            draft = Draft(self.facts(), origin)
+            yield draft
+            rewrites = {}
+            for path, edits in draft.edits_by_page().items():
+                if is_ignored(path, self.settings.ignore):
+                    raise WikimemError(f"{path} is under `ignore` in {settings.FILE_NAME}. Use another team or topic.")
+                rewrites[path] = partial(edit_page, path, draft.titles.get(path, Path(path).stem), edits=edits)
+            if rewrites:
+                self.repository.commit(rewrites, draft.message(), author)
+
+    def history(self, target: str) -> list[Change]:
+        """The commits that changed a page or a fact, newest first."""
+        name = tidy(Path(target).as_posix().removeprefix(f"{self.root.as_posix()}/"))
+        pages = {tidy(path): path for path in self.listing().stamps}
+        if path := pages.get(name) or pages.get(f"{name}.md"):
+            return page_history(self.repository, path)
+        changes = []
+        if re.fullmatch("[a-z0-9]{6}", name):
+            changes = fact_history(self.repository, name)
+        elif name != "." and (self.root / name).resolve().is_relative_to(self.root):  # deleted since
+            changes = page_history(self.repository, name if name.endswith(PAGE_SUFFIXES) else f"{name}.md")
+        if not changes:
+            raise WikimemError(f"{self.root} has no page or fact `{target}`. `wikimem facts` lists ids and paths.")
+        return changes
+
+    def _children(self, folder: str) -> list[Path]:
+        place = self.root / folder
+        with explaining_os_errors(f"list {place}"):
+            return sorted(path for path in place.iterdir() if path.name[0] != ".") if place.is_dir() else []
+
+
+def find_root(start: Path) -> Path:
+    """The wiki that holds a folder, as git finds its repository."""
+    start = start.resolve()
+    if not start.is_dir():
+        raise WikimemError(f"{start} is not a folder. Name a wiki's folder, or create one with `wikimem init`.")
+    return next((folder for folder in (start, *start.parents) if (folder / settings.FILE_NAME).is_file()), start)
+
+
+@contextmanager
+def _locked(repository: Repository) -> Iterator[None]:
+    """One lock a repository, across threads and processes. The system frees it if its holder dies."""
+    lock = FileLock(repository.common_dir / "wikimem" / "write.lock", timeout=_LOCK_SECONDS)
+    with explaining_os_errors(f"lock {lock.lock_file}"):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise WikimemError(
+                f"Another wikimem has held {lock.lock_file} for {_LOCK_SECONDS} s. Let it finish, and try again."
+            ) from None
+    try:
+        yield
+    finally:
+        lock.release()
