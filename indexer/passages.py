@@ -1,0 +1,118 @@
+"""Cut a page into passages, along its structure, that the embedder reads whole."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from ..wiki.facts import last_said
+from ..wiki.inline import plain
+from ..wiki.markdown import Block
+from ..wiki.page import Page
+from ..wiki.text import one_line, sentence_spans, tidy
+from .embedder import Embedder
+
+# A model with a long window would otherwise make passages too coarse to cite.
+_MOST_TOKENS = 256
+# No tokenizer packs more into a token, so a longer run need not be counted to know that it is too long.
+_MOST_CHARS_A_TOKEN = 16
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    first_line: int
+    last_line: int
+    headings: tuple[str, ...]
+    label: str = ""  # as much of the headings as is embedded with the text
+    fact: str | None = None
+    speaker: str = ""
+    time: datetime | None = None
+
+    @property
+    def embedded(self) -> str:
+        return f"{self.label}: {self.text}" if self.label else self.text
+
+
+def cut(page: Page, embedder: Embedder) -> list[Passage]:
+    """A fact or a paragraph is one passage, long ones are split, and short list items and table rows are joined."""
+    facts = {entry.block.first: entry.fact for entry in page.entries}
+    capacity = min(embedder.capacity, _MOST_TOKENS)
+    passages: list[Passage] = []
+    joinable = False
+    for block in _content(page):
+        headings = tuple(dict.fromkeys(filter(None, [page.title, *(one_line(plain(h)) for h in block.headings)])))
+        if fact := facts.get(block.first):
+            said = last_said(fact.sources)
+            speaker, time = (said.speaker, said.time) if said else ("", None)
+            passages.append(Passage(fact.text, block.first, block.last, headings, "", fact.id, speaker, time))
+            joinable = False
+            continue
+        label = _label(headings, embedder, capacity // 4)
+        room = capacity - embedder.count(label) - 2
+        for piece in _pieces(block, embedder, room):
+            passage = replace(piece, headings=headings, label=label)
+            joined = _join(passages[-1], passage, block) if joinable else None
+            if joined and embedder.count(joined.text) <= room * 2 // 3:
+                passages[-1] = joined
+            else:
+                passages.append(_with_table_header(passage, block, embedder, room))
+            joinable = bool(block.depth) or block.kind == "row" or passage.text.endswith(":")
+    return passages
+
+
+def _content(page: Page) -> Iterator[Block]:
+    """The current blocks. A heading with nothing under it is all that its section says, so it counts as one."""
+    blocks = page.current_blocks()
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        is_empty = following is None or (following.kind == "heading" and following.depth <= block.depth)
+        if block.kind != "heading":
+            yield block
+        elif is_empty and not page.entries and not page.is_topic:
+            yield replace(block, kind="paragraph", depth=0)
+
+
+def _label(headings: tuple[str, ...], embedder: Embedder, room: int) -> str:
+    choices = (" > ".join(headings), " > ".join(headings[:1] + headings[1:][-1:]), *headings[::-1])
+    return next((label for label in choices if embedder.count(label) <= room), "")
+
+
+def _join(previous: Passage, passage: Passage, block: Block) -> Passage | None:
+    continues = block.depth or block.kind == "row" or previous.text.endswith(":")
+    if not continues or previous.headings != passage.headings:
+        return None
+    return replace(previous, text=f"{previous.text}\n{passage.text}", last_line=passage.last_line)
+
+
+def _with_table_header(passage: Passage, block: Block, embedder: Embedder, room: int) -> Passage:
+    """A row that starts a passage means little without its column names."""
+    text = f"{one_line(plain(block.label))}\n{passage.text}"
+    return replace(passage, text=text) if block.label and embedder.count(text) <= room else passage
+
+
+def _pieces(block: Block, embedder: Embedder, room: int) -> Iterator[Passage]:
+    text = block.text if block.kind == "code" else plain(block.text)
+    line, counted = block.first, 0
+    for start, end in _fitting(text, 0, len(text), embedder, room):
+        piece = text[start:end]
+        if not any(map(str.isalnum, piece)):
+            continue
+        start += len(piece) - len(piece.lstrip())
+        line, counted = line + text.count("\n", counted, start), start
+        shown = tidy(piece) if block.kind == "code" else one_line(piece)
+        bullet = "- " if block.opens_item and not text[:start].strip() else ""
+        yield Passage(bullet + shown, line, line + piece.strip().count("\n"), ())
+
+
+def _fitting(text: str, start: int, end: int, embedder: Embedder, room: int) -> Iterator[tuple[int, int]]:
+    """Halve a span at the best break near its middle until every part fits."""
+    if end - start <= 1 or (end - start < room * _MOST_CHARS_A_TOKEN and embedder.count(text[start:end]) < room):
+        yield start, end
+        return
+    span, middle = text[start:end], (end - start) // 2
+    sentence_ends = [stop for _, stop in sentence_spans(span)[:-1]]
+    clause_ends = [found.end() for found in re.finditer(r"[\n;]|, ", span) if abs(found.end() - middle) < middle / 2]
+    word_ends = [found.end() for found in re.finditer(r"\s", span) if abs(found.end() - middle) < middle / 2]
+    at = start + min(sentence_ends or clause_ends or word_ends or [middle], key=lambda stop: abs(stop - middle))
+    yield from _fitting(text, start, at, embedder, room)
+    yield from _fitting(text, at, end, embedder, room)
