@@ -1,0 +1,51 @@
+"""A team's long-term memory. The names here are the whole public API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .agent.chat.answer import Answer
+    from .agent.chat.loop import Chat
+    from .agent.distil.report import Report
+    from .agent.memory import Status, WikiMemory
+    from .indexer.hit import Hit
+    from .indexer.index import Update
+    from .wiki.errors import WikimemError
+    from .wiki.facts import Fact, Source
+    from .wiki.history import Change
+
+__all__ = [
+    "Answer",
+    "Change",
+    "Chat",
+    "Fact",
+    "Hit",
+    "Report",
+    "Source",
+    "Status",
+    "Update",
+    "WikiMemory",
+    "WikimemError",
+]
+
+# Imported on use, so that `wikimem --help` pays for none of them.
+_MODULES = {
+    "Answer": ".agent.chat.answer",
+    "Change": ".wiki.history",
+    "Chat": ".agent.chat.loop",
+    "Fact": ".wiki.facts",
+    "Hit": ".indexer.hit",
+    "Report": ".agent.distil.report",
+    "Source": ".wiki.facts",
+    "Status": ".agent.memory",
+    "Update": ".indexer.index",
+    "WikiMemory": ".agent.memory",
+    "WikimemError": ".wiki.errors",
+}
+
+if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_MODULES[name], __name__), name)

@@ -1,0 +1,1 @@
+"""WikiMemory, and behind it distilling, context and the chat loop."""

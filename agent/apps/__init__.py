@@ -1,0 +1,1 @@
+"""Ways in. Each translates to and from WikiMemory and holds no logic."""

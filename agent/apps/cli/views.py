@@ -1,0 +1,97 @@
+"""Each kind of result as a person reads it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from textwrap import indent
+from typing import TYPE_CHECKING
+
+from .terminal import note, show
+
+if TYPE_CHECKING:
+    from .... import Answer, Change, Fact, Hit, Report, Status, Update
+
+NO_MODEL = "No chat model is named, so {}. Set WIKIMEM_MODEL to use one."
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def place(hit: Hit) -> str:
+    lines = str(hit.first_line) if hit.first_line == hit.last_line else f"{hit.first_line}-{hit.last_line}"
+    return f"{hit.path}:{lines}{' (personal memory)' * hit.personal}"
+
+
+def hits(found: Sequence[Hit]) -> None:
+    for hit in found:
+        show(place(hit), end="  ", fg="cyan")
+        show(f"{' > '.join(hit.headings)}  ({hit.score:.2f})", dim=True)
+        show(indent(hit.text, "  "), end="\n\n")
+    if not found:
+        note("Nothing was found.")
+
+
+def citations(answer: Answer) -> None:
+    for number, hit in enumerate(answer.citations, 1):
+        show(f"[{number}] {place(hit)}", fg="cyan")
+
+
+def facts(found: Sequence[Fact]) -> None:
+    for path, group in groupby(found, lambda fact: fact.path):
+        show(path, fg="cyan")
+        for fact in group:
+            source = fact.sources[0] if fact.sources else None
+            said = [source.speaker or source.origin, str(source.time.date()) if source.time else ""] if source else []
+            state = f"replaced by {fact.replaced_by}" if fact.replaced_by else "outdated" * fact.outdated
+            show(f"  {fact.id}  {indent(fact.text, ' ' * 10).lstrip()}", end="  ")
+            show(f"({', '.join(filter(None, [*said, state]))})", dim=True)
+    if not found:
+        note("There are no facts. Add some with `wikimem ingest` or `wikimem remember`.")
+
+
+def report(done: Report) -> None:
+    show(
+        f"Read {counted(done.messages, 'message')} and skipped {done.skipped:,}: "
+        f"{counted(done.added, 'fact')} added, {done.confirmed:,} confirmed, {done.replaced:,} replaced."
+    )
+    for path in done.pages:
+        show(f"  {path}", fg="cyan")
+    if done.secrets_removed:
+        show(f"Removed {counted(done.secrets_removed, 'secret')}.")
+    for refusal in done.refused:
+        show(refusal)
+
+
+def update(done: Update) -> None:
+    def pages(paths: Sequence[str]) -> str:
+        return ", ".join(paths) if 0 < len(paths) <= 3 else counted(len(paths), "page")
+
+    removed = f", removed {pages(done.removed)}" if done.removed else ""
+    show(f"The index is current: read {pages(done.changed)}{removed}, embedded {counted(done.embedded, 'passage')}.")
+
+
+def changes(found: Sequence[Change]) -> None:
+    for change in found:
+        show(f"{change.commit[:8]}  {change.time:%Y-%m-%d %H:%M %z}  {change.author}", end="  ", fg="yellow")
+        show(change.subject)
+        for sign, lines, colour in (("-", change.removed, "red"), ("+", change.added, "green")):
+            for line in lines:
+                show(f"  {sign} {line}", fg=colour)
+        show()
+    if not found:
+        note("That page has never been committed.")
+
+
+def status(state: Status) -> None:
+    waiting = f", {state.unembedded:,} not yet embedded (`wikimem index` does that)" if state.unembedded else ""
+    show(f"Wiki      {state.root}: {counted(state.pages, 'page')}, {counted(state.facts, 'fact')}")
+    show(f"Index     {counted(state.passages, 'passage')}{waiting}")
+    show(f"Embedder  {state.embedder}")
+    show(f"Model     {state.model or 'none: facts and answers are quotations'}")
+    show(f"Budget    {counted(state.budget, 'token')}")
+    for pending in state.pending:
+        show(f"Pending   {pending} (`wikimem ingest` resumes)", fg="yellow")
+    for problem in state.problems:
+        show(f"Problem   {problem}", fg="yellow")

@@ -1,0 +1,1 @@
+"""The chat loop: recall, summarise, budget, trim, answer, write back."""

@@ -1,0 +1,49 @@
+"""Answers with no chat model: quotations, each with its citation."""
+
+from ...indexer import ranking
+from ...indexer.embedder import Embedder
+from ...indexer.hit import Hit
+from ...indexer.terms import index_terms, query_terms
+from ..distil import cues
+from .answer import Answer
+from .context import Context
+from .intent import fact_to_remember
+from .wording import wording_for
+
+_MOST_QUOTES = 3
+_NEARLY_AS_GOOD = 0.9
+
+
+def answer_by_quoting(context: Context, embedder: Embedder) -> Answer:
+    wording, passages = wording_for(context.question), context.passages
+    earlier, score = _best_said_earlier(context, embedder)
+    best = passages[0].score if passages else 0.0
+    quoted = [hit for hit in passages[:_MOST_QUOTES] if best >= ranking.FITS and hit.score >= best * _NEARLY_AS_GOOD]
+    lines = [_quotation(hit, number) for number, hit in enumerate(quoted, 1)]
+    if score >= max(ranking.FITS, best * _NEARLY_AS_GOOD) and not any(earlier in hit.text for hit in quoted):
+        if best < score * _NEARLY_AS_GOOD**2:
+            quoted, lines = [], []
+        lines.insert(0, wording.you_said.format(earlier))
+    return Answer("\n".join(lines) or wording.not_covered, bool(lines), quoted, context.tokens)
+
+
+def _quotation(hit: Hit, number: int) -> str:
+    said = ", ".join(filter(None, [hit.speaker, str(hit.time.date()) if hit.time else ""]))
+    return f"“{hit.text.removeprefix('- ')}”{f' — {said}' if said else ''} [{number}]"
+
+
+def _best_said_earlier(context: Context, embedder: Embedder) -> tuple[str, float]:
+    """The sentence of the summary or the recent turns that best answers the question, scored as a passage is."""
+    told = [turn.said for turn in context.recent if fact_to_remember(turn.said) is None and cues.is_telling(turn.said)]
+    recent = [sentence for text in told for sentence in cues.statements(text)]
+    said = [*filter(None, context.summary.split("\n")), *recent]
+    if not said:
+        return "", 0.0
+    terms = [set(index_terms(sentence)) for sentence in said]
+    frequencies = {term: sum(term in held for held in terms) for term in query_terms(context.question)}
+    weights = ranking.term_weights(frequencies, len(said))
+    similarities = embedder.passages(said) @ embedder.query(context.question)
+    scores = [ranking.score(float(s), held, weights, 1) for s, held in zip(similarities, terms, strict=True)]
+    # Of sentences that fit about equally, the later is what holds now.
+    latest = max(at for at, score in enumerate(scores) if score >= min(max(scores), max(scores) * _NEARLY_AS_GOOD))
+    return said[latest], max(scores)

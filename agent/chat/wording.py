@@ -1,0 +1,44 @@
+"""What the chat says in its own voice, in the language that it was addressed in."""
+
+from dataclasses import dataclass
+
+from ...wiki.text import is_korean
+
+
+@dataclass(frozen=True)
+class Wording:
+    not_covered: str
+    noted: str
+    you_said: str
+    saved: str
+    replaces: str
+    not_saved: str
+    remember_what: str
+
+
+_ENGLISH = Wording(
+    not_covered="The wiki does not cover this.",
+    noted="Noted.",
+    you_said="You said earlier: “{}”",
+    saved="Saved to {}: “{}”",
+    replaces="It replaces: “{}”",
+    not_saved="That is not saved yet, and is kept as pending input. {}",
+    remember_what="What should I remember?",
+)
+_KOREAN = Wording(
+    not_covered="위키에 없는 내용입니다.",
+    noted="알겠습니다.",
+    you_said="앞서 이렇게 말씀하셨습니다: “{}”",
+    saved="{}에 저장했습니다: “{}”",
+    replaces="이전 내용을 대체합니다: “{}”",
+    not_saved="아직 저장하지 못해 대기 중입니다. {}",
+    remember_what="무엇을 기억할까요?",
+)
+
+
+def wording_for(said: str) -> Wording:
+    return _KOREAN if is_korean(said) else _ENGLISH
+
+
+def declines(reply: str) -> bool:
+    return any(wording.not_covered.rstrip(".").lower() in reply.lower() for wording in (_ENGLISH, _KOREAN))

@@ -1,0 +1,58 @@
+"""What a person says in a chat goes back into memory. The assistant's words never do."""
+
+import logging
+from dataclasses import replace
+from itertools import groupby
+
+from ...wiki.errors import WikimemError
+from ..distil import cues
+from ..distil.candidate import Candidate
+from ..distil.inbox import Job
+from ..distil.report import Report, total
+from ..reader import Reader, now
+from ..sources.message import Conversation
+from .answer import Answer
+from .threads import Destination, ThreadStore
+from .wording import Wording
+
+ORIGIN = "chat"
+_log = logging.getLogger("wikimem")
+
+
+def save_now(reader: Reader, fact: str, destination: Destination, team: str | None, wording: Wording) -> Answer:
+    personal, message = destination == "personal", reader.message(fact, now())
+    workspace, team = reader.workspace(personal), None if personal else team
+    try:
+        draft, (saved,) = workspace.distiller.write(
+            [Candidate(fact, (message.source(ORIGIN),))], ORIGIN, team, reader.user
+        )
+    except WikimemError as error:
+        workspace.distiller.inbox.put(Job(Conversation(ORIGIN, "typed", (message,)), team, reader.user))
+        return Answer(wording.not_saved.format(error), False)
+    hits = workspace.index.search(saved.text, 20, None if team is None else [team], reader.progress)
+    citations = [replace(hit, personal=personal) for hit in hits if hit.fact == saved.id]
+    replaced = [wording.replaces.format(draft.facts[id_].text) for id_ in draft.replaced if id_ != saved.id]
+    confirmation = wording.saved.format(saved.path, saved.text) + " [1]" * bool(citations)
+    return Answer("\n".join([confirmation, *replaced]), True, citations)
+
+
+def write_back(reader: Reader, store: ThreadStore, budget: int, *, to_wiki: bool, summarised_only: bool) -> Report:
+    """Distil the thread's waiting turns. It never raises: what fails stays pending, with a warning."""
+    reports = []
+    try:
+        waiting = store.undistilled(summarised_only=summarised_only)
+        for (destination, team), group in groupby(waiting, lambda turn: (turn.destination, turn.team)):
+            turns = list(group)
+            if destination == "wiki" and not to_wiki:
+                continue
+            if messages := tuple(reader.message(turn.said, turn.time) for turn in turns if cues.is_telling(turn.said)):
+                job = Job(Conversation(ORIGIN, "chat", messages), team, reader.user)
+                reader.workspace(destination == "personal").distiller.inbox.put(job)
+            store.mark_distilled(turns)
+        for workspace in reader.workspaces()[0 if to_wiki else 1 :]:
+            for job in workspace.distiller.inbox.jobs(reader.user):
+                if job.conversation.origin == ORIGIN and job.user == reader.user:
+                    reports.append(reader.distil(workspace, job, budget))
+    except Exception as error:  # noqa: BLE001  (whatever went wrong, the answer stands)
+        _log.warning("What you said is not in memory yet, and will be tried again. %s", error)
+    return total(*reports)

@@ -1,0 +1,1 @@
+"""From what was said to facts on pages: read, propose, check, apply."""

@@ -1,0 +1,24 @@
+"""What is proposed for the wiki, by extraction or by a model, before it is compared with what is there."""
+
+from dataclasses import dataclass
+
+from ...wiki.facts import Source
+
+
+@dataclass(frozen=True)
+class Candidate:
+    text: str
+    sources: tuple[Source, ...]
+    topic: str | None = None
+    topic_is_hint: bool = False  # a page that already covers the subject wins over it
+    confirms: str | None = None
+    replaces: str | None = None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One commit's worth."""
+
+    candidates: list[Candidate]
+    finished: list[int]  # positions of the messages that need not be read again
+    refused: tuple[str, ...] = ()

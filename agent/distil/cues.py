@@ -1,0 +1,84 @@
+"""Turns of phrase, in English and Korean, that tell what kind of thing a sentence is."""
+
+import re
+
+from ...wiki.text import sentences
+
+
+def _cue(english: str, korean: str) -> re.Pattern[str]:
+    return re.compile(rf"(?i)(?<![a-z])(?:{english})(?![a-z])|{korean}")
+
+
+CHANGE = _cue(
+    r"now|no longer|any ?more|instead|mov(?:e[sd]?|ing)|chang(?:e[sd]?|ing)|switch(?:e[sd]|ing)?|updated?|correction"
+    r"|actually|scratch that|rais(?:e[sd]?|ing)|lower(?:s|ed|ing)|bump(?:s|ed|ing)?|increas(?:e[sd]?|ing)|cut(?:ting)?"
+    r"|reduc(?:e[sd]?|ing)|drop(?:s|ped|ping)|extend(?:s|ed|ing)|push(?:ed|ing)|(?:go(?:es|ing)?|went|gone) (?:up|down)"
+    r"|t(?:akes?|aking|ook|aken) over|hand(?:s|ed|ing) (?:over|off)|replac(?:es|ing)|from now on|going forward"
+    r"|starting|as of|effective|new",
+    r"변경|바[뀌뀝꿉꾸꿔꿨뀐꿀]|정정|이제|앞으로|옮[기겨겼깁길]|조정|상향|하향|[올늘내][렸립]|올리기|늘[리어었]|줄[였었입이어]|낮[췄춥추]"
+    r"|연장|단축|인상|인하|말고|아니라|대신|부터는|[주달월일늘년기]부터|부로|인수|인계|넘겨받|이관|미[뤄뤘룹]|당[겨겼깁]|수정",
+)
+ADDITION = _cue(
+    r"also|too|as well|in addition|additionally|another|second",
+    r"추가로|또한|에도|[^정제한속용온태각]도 (?:같이|함께|맡|담당)",
+)
+PASSING = _cue(
+    r"today|tonight|this (?:morning|afternoon|week|time|once)|tomorrow|yesterday|right now|for now|just|temporarily",
+    r"오늘(?!부)|내일(?!부)|어제|지금|방금|이번 ?[주달](?!부)|이번만|잠깐|잠시|일단|임시",
+)
+EXCEPTION = _cue(
+    r"(?<!from )(?<!starting )(?<!of )(?<!effective )(?:today|tomorrow|this (?:week|time|once))|temporarily|one-off",
+    r"(?:오늘|내일|이번 ?[주달]?)(?:만|은|는)|임시",
+)
+NEGATION = _cue(r"not|never|no|cannot|\w+n['’]t", r"(?<![가-힣])[안못] |않|없|금지|불가")
+HEDGE = _cue(
+    r"maybe|perhaps|might|i (?:think|guess|wonder|wish|feel)|not sure|probably|seems?|someday|rumou?r|no idea",
+    r"아마|것 같|듯|모르겠|좋겠|싶|소문|언젠가|글쎄",
+)
+RULE = _cue(
+    r"always|never|must|every|each|per|policy|rule|only|owns?|owner|cap(?:ped)?|limit|max(?:imum)?|min(?:imum)?"
+    r"|due|needs?|required?|ha(?:ve|s) to|go(?:es)? through|prefers?|because",
+    r"항상|무조건|반드시|필수|매[주월일달년]|마다|원칙|정책|규칙|담당|한도|최대|최소|까지|이내|이상|[해어아여]야|기준|선호",
+)
+DECISION = _cue(
+    r"we(?:'ve| have)? (?:decided|agreed|chose|picked|settled)|we(?:'re| are) going with|we went with|final call"
+    r"|(?:is|was|were) (?:approved|accepted|rejected|decided)|agreed (?:to|that)|decided (?:to|that|not)",
+    r"기로 (?:했|함|합|결정)|확정|결정(?:했|됐|함|되었)|합의(?:했|함)",
+)
+PROPOSAL = _cue(
+    r"how about|what about|what if|(?:should|shall|can|could) we|we (?:could|should)|let['’]?s|why don['’]t we"
+    r"|i (?:suggest|propose|vote)|proposal|proposing|any objections?",
+    r"어때|어떨까|어떠[세신]|[할갈낄릴울을꿀출볼쓸]까요|하죠|합시다|하자|가죠|제안",
+)
+FIRST_PERSON = _cue(r"i|i['’](?:m|ll|ve)|me|my|mine", r"(?<![가-힣])(?:제가|저는|저한테|저에게|내가|나는|[제저내난] )")
+AGREEMENT = re.compile(
+    r"(?i)\W*(?:(?:ok(?:ay)?|yes|yep|yeah|sure|agreed?|approved|deal|done|fine|\+1|lgtm|sgtm|sounds good|works for me"
+    r"|good (?:idea|call)|go (?:ahead|for it)|do it|let['’]?s (?:do|go))(?![a-z])|[네넵예](?![가-힣])|좋[아습네]|그래요|그러[죠시]"
+    r"|그렇게|동의|찬성|콜|오케이|ㅇㅋ|진행하|승인)|\s*(?:👍|\+1)"
+)
+_QUESTION = re.compile(
+    r"(?i)[?？]\W*$|^(?:(?:and|but|so) )?(?:what|who|why|how|which|(?:when|where) (?:is|are|do|does|did|can|will)"
+    r"|(?:does|did|is|are|can|could|should|do) (?:we|you|i|it|there|any\w+|some\w+)|tell me|explain|summari[sz]e)\b[^.!]*$"
+    r"|(?:나요|[인은는한된]가요|[까][요]?|뭐[야죠]|뭐예요|누구[야죠]|누구예요|언제[야죠]|언제예요|[려해] ?(?:줘|줄래))\W*$"
+)
+_SENTENCE = re.compile(
+    r"(?i)[.!]\W*$|\b(?:i|we|my|our|is|are|was|has|have|will|now|thanks)\b|(?:\S+ ){5}"
+    r"|(?:[요다야어해돼함음임됨아지네게래]|[은는] .+)\W*$"
+)
+
+
+def is_question(sentence: str) -> bool:
+    return bool(_QUESTION.search(sentence))
+
+
+def statements(text: str) -> list[str]:
+    return [sentence for sentence in sentences(text) if not is_question(sentence)]
+
+
+def asks(text: str) -> bool:
+    return any(map(is_question, sentences(text)))
+
+
+def is_telling(text: str) -> bool:
+    """Whether the text holds a sentence that states something, as keywords typed for a search do not."""
+    return any(_SENTENCE.search(sentence) for sentence in statements(text))

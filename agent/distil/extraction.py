@@ -1,0 +1,122 @@
+"""Facts with no chat model: the speakers' own sentences, from a chat."""
+
+import re
+from collections.abc import Sequence
+from datetime import timedelta
+
+from ...indexer.embedder import Embedder
+from ...indexer.terms import content_words
+from ...wiki.text import sentences, shorten
+from ..redaction import REMOVED
+from ..sources.message import Conversation, Message
+from . import cues
+from .candidate import Candidate
+from .classifier import durability
+from .values import split_values
+
+KEEP = 0.5
+_KEEP_BESIDE = 0.4  # for a sentence next to one that is kept
+_FACT_LENGTH = 400
+_LOOK_BACK = 4
+_BARE_WORDS = 4
+_LEANS_ON_QUESTION = re.compile(
+    r"(?i)(?:yes|yep|yeah|no|nope|it|it's|that|that's|they|me|only)\b|(?:네|넵|아뇨|아니요|그건|그거|제가) "
+)
+_OPENER = re.compile(
+    r"(?i)(?:(?:ok(?:ay)?|so|oh|also|btw|fyi|psa|heads[ -]up|reminder|quick (?:one|note|reminder)|hey all|folks|참고로|아|그리고)"
+    r"[,:!.]?\s+)+"
+)
+
+
+def extract_from_chat(chat: Conversation, positions: Sequence[int], embedder: Embedder) -> list[Candidate]:
+    # One large batch is much quicker than a small one a message; the embedder remembers the vectors.
+    embedder.passages([sentence for at in positions for sentence in _sayable(chat.messages[at])])
+    candidates = []
+    answered: set[int] = set()
+    for at in positions:
+        message, asked_at = chat.messages[at], _prompt_before(chat.messages, at)
+        prompt = chat.messages[asked_at] if asked_at is not None and asked_at not in answered else None
+        if prompt and (text := _exchange(prompt, message)) and durability([text], embedder)[0] >= KEEP:
+            sources = (message.source(chat.origin), prompt.source(chat.origin))
+        elif text := durable_part(message, embedder):
+            sources = (message.source(chat.origin, text),)
+            text = with_speaker(text, message)
+        else:
+            continue
+        candidates.append(Candidate(text, sources))
+        answered |= {asked_at} if asked_at is not None else set()
+    return candidates
+
+
+def durable_part(message: Message, embedder: Embedder, threshold: float = KEEP) -> str:
+    """The message's sentences that are worth keeping; empty if there are none."""
+    parts = _sayable(message)
+    scores = durability(parts, embedder)
+    if not parts or max(scores) < threshold:
+        return ""
+    kept = [
+        part
+        for part, score in zip(parts, scores, strict=True)
+        if score >= _KEEP_BESIDE or (split_values(part)[0] and not cues.PASSING.search(part))
+    ]
+    text = " ".join(part if part[-1] in ".!:;," or part is kept[-1] else f"{part};" for part in kept)
+    return _presentable(text) if len(content_words(text)) > 1 else ""
+
+
+def with_speaker(text: str, message: Message) -> str:
+    """On a page, "I own billing" needs to say who."""
+    return f"{message.speaker}: {text}" if message.speaker and cues.FIRST_PERSON.search(text) else text
+
+
+def _sayable(message: Message) -> list[str]:
+    if REMOVED in message.text:
+        return []  # "the password is [secret removed]" is no use to anyone
+    return [sentence for sentence in cues.statements(message.text) if not _is_open_proposal(sentence)]
+
+
+def _is_open_proposal(sentence: str) -> bool:
+    return bool(cues.PROPOSAL.search(sentence)) and not (
+        cues.AGREEMENT.match(sentence) or cues.DECISION.search(sentence)
+    )
+
+
+def _prompt_before(messages: Sequence[Message], at: int) -> int | None:
+    """The question or proposal that a message may be answering: the latest, in its thread, by someone else."""
+    reply = messages[at]
+    earlier = (
+        n
+        for n in range(at - 1, max(-1, at - 200), -1)
+        if messages[n].thread == reply.thread or messages[n].id == reply.thread
+    )
+    for n, _ in zip(earlier, range(_LOOK_BACK), strict=False):
+        prompt = messages[n]
+        if not reply.thread and reply.time and prompt.time and reply.time - prompt.time > timedelta(hours=4):
+            return None
+        if _asking(prompt) and (prompt.speaker != reply.speaker or not reply.speaker):
+            return n
+    return None
+
+
+def _asking(message: Message) -> list[str]:
+    return [part for part in sentences(message.text) if cues.is_question(part) or _is_open_proposal(part)]
+
+
+def _exchange(prompt: Message, reply: Message) -> str:
+    """A bare answer with its question, or an agreement with its proposal; empty for a reply that is neither."""
+    asked, answer = " ".join(_asking(prompt)), " ".join(cues.statements(reply.text))
+    if not answer or REMOVED in answer + asked or cues.HEDGE.search(answer):
+        return ""
+    if cues.PROPOSAL.search(asked):
+        fits = bool(cues.AGREEMENT.match(answer))
+    else:
+        words, (values, rest) = set(content_words(asked)), split_values(answer)
+        says_its_subject = len(words & set(content_words(answer))) >= min(2, len(words))
+        is_bare = len(content_words(rest)) <= _BARE_WORDS or (values and rest.lstrip().startswith(","))
+        fits = not says_its_subject and bool(is_bare or _LEANS_ON_QUESTION.match(answer))
+    return f"{_presentable(asked)} — {with_speaker(shorten(answer, _FACT_LENGTH), reply)}" if fits else ""
+
+
+def _presentable(text: str) -> str:
+    opener = _OPENER.match(text)
+    text = shorten(text[opener.end() :] if opener else text, _FACT_LENGTH)
+    return text[0].upper() + text[1:] if re.match(r"[a-z]+(?:'[a-z]+)?[ ,:]", text) else text

@@ -1,0 +1,145 @@
+"""Facts with a chat model. It proposes typed edits, a window of messages at a time, and each is checked here."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from ...wiki.facts import Fact
+from ...wiki.text import one_line, shorten
+from ..model import ChatModel, structured_overhead, too_small
+from ..prompts import prompt
+from ..redaction import redact
+from ..sources.message import Conversation, Message
+from ..tokens import ChatMessage, count_tokens, request_tokens, split
+from .candidate import Batch, Candidate
+
+_LEAST_ROOM = 300
+_MESSAGES_SHARE = 0.6
+_MOST_MESSAGES = 40  # a model asked about more at once overlooks some, and its reply grows too long
+_FACT_LENGTH = 600
+
+
+class ProposedEdit(BaseModel):
+    action: Literal["add", "replace", "confirm"]
+    fact: str | None = ""
+    text: str = ""
+    topic: str | None = ""
+    messages: list[str] = []
+    quote: str = ""
+
+
+class Proposal(BaseModel):
+    edits: list[ProposedEdit]
+
+
+@dataclass(frozen=True)
+class Nearby:
+    """What the wiki already holds around a window, nearest first."""
+
+    topics: list[str]
+    facts: list[Fact]
+
+
+@dataclass(frozen=True)
+class _Line:
+    """A message, or one part of a long one, as the model sees it."""
+
+    position: int
+    label: str
+    shown: str
+    ends_message: bool
+
+
+def propose(
+    conversation: Conversation,
+    positions: Sequence[int],
+    model: ChatModel,
+    budget: int,
+    nearby: Callable[[list[str]], Nearby],
+) -> Iterator[Batch]:
+    fixed = request_tokens(_request([], [], [])) + structured_overhead(Proposal)
+    room = budget - fixed
+    if room < _LEAST_ROOM:
+        raise too_small(budget, fixed + _LEAST_ROOM)
+    for window in _windows(conversation.messages, positions, int(room * _MESSAGES_SHARE)):
+        # The messages just before are shown again, since the window may open on the answer to one.
+        before = range(max(0, window[0].position - 2), window[0].position)
+        context = [line for at in before for line in _lines(conversation.messages[at], at, room // 8)[-1:]]
+        lines = context[len(context) - len(_fitting([line.shown for line in context[::-1]], room // 8)) :] + window
+        near = nearby([conversation.messages[line.position].text for line in window])
+        left = room - sum(count_tokens(line.shown) for line in lines)
+        topics = _fitting([_json(topic) for topic in near.topics], left // 4)
+        facts = _fitting([_json([fact.id, fact.text]) for fact in near.facts], left - left // 4)
+        proposal = model.structured(_request(topics, facts, [line.shown for line in lines]), Proposal, budget)
+        messages = {line.label: conversation.messages[line.position] for line in lines}
+        shown_facts = {fact.id for fact in near.facts[: len(facts)]}
+        checked = [_check(edit, messages, shown_facts, conversation.origin) for edit in proposal.edits]
+        yield Batch(
+            [result for result in checked if isinstance(result, Candidate)],
+            [line.position for line in window if line.ends_message],
+            tuple(result for result in checked if isinstance(result, str)),
+        )
+
+
+def _check(edit: ProposedEdit, messages: dict[str, Message], facts: set[str], origin: str) -> Candidate | str:
+    """The candidate, or why the edit is refused."""
+    text, quote = redact(one_line(edit.text))[0], one_line(edit.quote).strip('"“”')
+    cited = [messages[label] for label in dict.fromkeys(edit.messages) if label in messages]
+    quoted = [message for message in cited if quote and quote.casefold() in one_line(message.text).casefold()]
+    if not cited or not set(edit.messages) <= messages.keys():
+        reason = "it does not cite messages that were shown"
+    elif not quoted:
+        reason = f'no cited message says "{shorten(quote, 60)}"'
+    elif edit.action != "add" and edit.fact not in facts:
+        reason = f"the fact `{shorten(edit.fact or '', 20)}` was not shown"
+    elif edit.action != "confirm" and not 0 < len(text) <= _FACT_LENGTH:
+        reason = "its text is empty or too long"
+    else:
+        sources = (quoted[0].source(origin, quote), *(m.source(origin) for m in cited if m is not quoted[0]))
+        confirms, replaces = (edit.fact if edit.action == action else None for action in ("confirm", "replace"))
+        return Candidate(text or quote, sources, shorten(edit.topic or "", 60) or None, False, confirms, replaces)
+    return f'{origin}: refused to {edit.action} "{shorten(text, 80)}": {reason}.'
+
+
+def _windows(messages: Sequence[Message], positions: Sequence[int], room: int) -> Iterator[list[_Line]]:
+    window: list[_Line] = []
+    used = 0
+    for line in (line for at in positions for line in _lines(messages[at], at, room)):
+        size = count_tokens(line.shown)
+        if window and (used + size > room or len(window) == _MOST_MESSAGES):
+            yield window
+            window, used = [], 0
+        window.append(line)
+        used += size
+    if window:
+        yield window
+
+
+def _lines(message: Message, position: int, room: int) -> list[_Line]:
+    label = f"m{position + 1}"
+    when = f"{message.time:%Y-%m-%d %a}" if message.time else ""
+    about = " > ".join(message.headings[-2:]) or (f"thread {message.thread}" if message.thread else "")
+    lead = split(", ".join(filter(None, [when, one_line(message.speaker), one_line(about)])) or "-", room // 3)[0]
+    # One line each, so that no message can pass for another.
+    parts = split(one_line(message.text), max(1, room - count_tokens(f"{label} ({lead}): \n") - 2))
+    return [_Line(position, label, f"{label} ({lead}): {part}\n", n == len(parts)) for n, part in enumerate(parts, 1)]
+
+
+def _request(topics: list[str], facts: list[str], lines: list[str]) -> list[ChatMessage]:
+    data = f"TOPICS\n{''.join(topics)}\nFACTS\n{''.join(facts)}\nMESSAGES\n{''.join(lines)}"
+    return [ChatMessage("system", prompt("distil")), ChatMessage("user", data)]
+
+
+def _fitting(lines: list[str], room: int) -> list[str]:
+    for count, line in enumerate(lines):
+        room -= count_tokens(line)
+        if room < 0:
+            return lines[:count]
+    return lines
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False) + "\n"

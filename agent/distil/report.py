@@ -1,0 +1,23 @@
+"""What a distilling run did."""
+
+from dataclasses import dataclass, fields
+
+
+@dataclass(frozen=True)
+class Report:
+    messages: int = 0  # all that were read, seen before or not
+    added: int = 0  # facts
+    confirmed: int = 0  # facts that gained a source
+    replaced: int = 0  # facts that went to History
+    skipped: int = 0  # messages that were seen before, or held nothing to keep
+    secrets_removed: int = 0
+    pages: tuple[str, ...] = ()
+    refused: tuple[str, ...] = ()  # a chat model's edits that failed the checks, each with the reason
+
+
+def total(*reports: Report) -> Report:
+    sums = {
+        field.name: sum((getattr(report, field.name) for report in reports), getattr(Report(), field.name))
+        for field in fields(Report)
+    }
+    return Report(**sums | {"pages": tuple(sorted(set(sums["pages"])))})

@@ -1,0 +1,206 @@
+"""WikiMemory: the one front door."""
+
+import logging
+import os
+import threading
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from ..indexer.hit import Hit
+from ..indexer.index import Progress, Update, no_progress
+from ..wiki.errors import WikimemError
+from ..wiki.facts import Fact
+from ..wiki.history import Change
+from ..wiki.names import name_keys, safe_name, team_of
+from ..wiki.settings import Settings
+from ..wiki.store import Wiki
+from ..wiki.text import tidy
+from .chat.answer import Answer
+from .chat.context import Budget
+from .chat.loop import Chat, Options
+from .distil.candidate import Candidate
+from .distil.report import Report
+from .ingesting import ingest_files, ingest_pending, pending
+from .reader import Reader, admit, now
+
+StrPath = str | os.PathLike[str]
+_log = logging.getLogger("wikimem")
+
+
+@dataclass(frozen=True)
+class Status:
+    root: str
+    pages: int
+    facts: int
+    passages: int
+    unembedded: int  # passages that the next search or refresh will embed
+    embedder: str
+    model: str | None
+    budget: int
+    pending: tuple[str, ...]  # input that is not yet distilled
+    problems: tuple[str, ...]  # files that are left out or partly read, each with the reason
+
+
+class WikiMemory:
+    """A wiki, as one user sees it. `user=None` is the local owner.
+
+    `model` names the chat model: by default WIKIMEM_MODEL, and "" for none.
+    `progress(doing, done, total)` is called during long work.
+    """
+
+    def __init__(
+        self, path: StrPath, user: str | None = None, *, model: str | None = None, progress: Progress | None = None
+    ) -> None:
+        if user is not None and (not tidy(user) or not user.isprintable()):
+            raise WikimemError("The user id is empty or has control codes. Give an id, or none for the local owner.")
+        self._opened: Reader | None = Reader(Wiki(Path(path).expanduser()), user, model, progress or no_progress)
+
+    @classmethod
+    def init(
+        cls,
+        path: StrPath,
+        user: str | None = None,
+        *,
+        learn: bool = False,
+        model: str | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Make a new or existing folder a wiki, and open it. No page is altered."""
+        Wiki.init(Path(path).expanduser(), Settings(learn=learn))
+        return cls(path, user, model=model, progress=progress)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        reader, self._opened = self._opened, None
+        if reader:
+            reader.close()
+
+    @property
+    def model(self) -> str | None:
+        """The chat model's name; None where wikimem works by extraction."""
+        return self._reader.model.name if self._reader.model else None
+
+    def refresh(self) -> Update:
+        """On return the index matches the files, vectors included."""
+        return self._reader.shared.index.refresh(self._reader.progress)
+
+    def watch(self, *, stop: threading.Event | None = None, poll: bool = False) -> Iterator[Update]:
+        """Keep the index current until `stop` is set. Yields the first refresh, then each that changed something."""
+        from ..indexer.watcher import changes
+
+        for count, _ in enumerate(changes(self._reader.shared.wiki.root, stop or threading.Event(), poll=poll)):
+            try:
+                update = self.refresh()
+            except WikimemError as error:
+                if not count:
+                    raise
+                _log.warning("%s", error)
+                continue
+            if not count or update != Update():
+                yield update
+
+    def ingest(self, path: StrPath | Sequence[StrPath], team: str | None = None, *, again: bool = False) -> Report:
+        """Distil files or folders of chat or notes. Messages seen before are skipped, unless `again` is set."""
+        _check_names(team)
+        paths = [path] if isinstance(path, str | os.PathLike) else path
+        return ingest_files(self._reader, [Path(each).expanduser() for each in paths], team, again=again)
+
+    def resume(self) -> Report:
+        """Distil the input that a failure or an interrupt left pending."""
+        return ingest_pending(self._reader)
+
+    def discard_pending(self) -> None:
+        for workspace, job in pending(self._reader):
+            workspace.distiller.inbox.remove(job)
+
+    def remember(self, text: str, team: str | None = None, topic: str | None = None, *, personal: bool = False) -> Fact:
+        """Keep a sentence as typed."""
+        _check_names(team, topic)
+        reader, text = self._reader, admit(text)
+        if not text:
+            raise WikimemError("There is nothing to remember. Give a sentence, such as: Deploys go out on Thursdays.")
+        candidate = Candidate(text, (reader.message(text, now()).source("remember"),), topic)
+        return reader.workspace(personal).distiller.write([candidate], "remember", team, reader.user)[1][0]
+
+    def search(self, question: str, limit: int = 10, teams: Collection[str] | None = None) -> list[Hit]:
+        """The best passages first. Outdated facts are left out."""
+        if limit < 0:
+            raise WikimemError(f"The limit is {limit}. Give the number of hits that you want.")
+        return self._reader.search(question, limit, _listed(teams))
+
+    def facts(self, team: str | None = None, outdated: bool = False, *, personal: bool = False) -> list[Fact]:
+        """The current facts, in page order; `outdated` adds the replaced ones."""
+        workspace = self._reader.personal.existing() if personal else self._reader.shared
+        keys = None if team is None else name_keys(team)
+        return [
+            fact
+            for fact in (workspace.wiki.facts() if workspace else [])
+            if (outdated or not fact.outdated) and (keys is None or team_of(fact.path) in keys)
+        ]
+
+    def ask(
+        self,
+        question: str,
+        thread: str | None = None,
+        budget: int | None = None,
+        *,
+        teams: Collection[str] | None = None,
+        on_text: Callable[[str], None] | None = None,
+    ) -> Answer:
+        """Answer with citations, carrying on a thread if one is named. Never writes a team page."""
+        return Chat(self._reader, Options(thread, self._budget(budget), _listed(teams))).say(question, on_text=on_text)
+
+    def chat(
+        self, thread: str = "default", *, team: str | None = None, learn: bool | None = None, budget: int | None = None
+    ) -> Chat:
+        """A conversation that writes back: to `team` when asked to remember, and with `learn` also unasked."""
+        _check_names(team)
+        learns = self._reader.shared.wiki.settings.learn if learn is None else learn
+        return Chat(self._reader, Options(thread, self._budget(budget), team=team, writes_wiki=True, learns=learns))
+
+    def history(self, target: str, *, personal: bool = False) -> list[Change]:
+        """Who changed a page (by path) or a fact (by id), and when. Newest first."""
+        return self._reader.workspace(personal).wiki.history(target)
+
+    def status(self) -> Status:
+        reader = self._reader
+        wiki, index = reader.shared.wiki, reader.shared.index.condition(reader.progress)
+        waiting = [(job, len(space.distiller.inbox.unseen(job))) for space, job in pending(reader)]
+        return Status(
+            root=str(wiki.root),
+            pages=index.pages,
+            facts=len(self.facts()),
+            passages=index.passages,
+            unembedded=index.unembedded,
+            embedder=wiki.settings.embedder,
+            model=self.model,
+            budget=wiki.settings.budget,
+            pending=tuple(f"{job.conversation.origin}: {count} messages" for job, count in waiting if count),
+            problems=index.problems,
+        )
+
+    @property
+    def _reader(self) -> Reader:
+        if not self._opened:
+            raise WikimemError("This WikiMemory is closed. Open the wiki again.")
+        return self._opened
+
+    def _budget(self, tokens: int | None) -> Budget:
+        return Budget(self._reader.shared.wiki.settings.budget if tokens is None else tokens)
+
+
+def _check_names(*names: str | None) -> None:
+    for name in names:
+        if name is not None:
+            safe_name(name)
+
+
+def _listed(teams: Collection[str] | None) -> Collection[str] | None:
+    return [teams] if isinstance(teams, str) else teams

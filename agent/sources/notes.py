@@ -1,0 +1,96 @@
+"""Markdown and text notes: each paragraph, list item or table row is a message, with the headings above it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import PurePath
+
+from ...wiki.inline import plain
+from ...wiki.markdown import Block
+from ...wiki.page import Page
+from ...wiki.text import digest, one_line
+from .message import Message
+
+_DATE = re.compile(r"(?<!\d)(\d{4})(?:[-./_]|년) ?(\d\d?)(?:[-./_]|월) ?(\d\d?)(?!\d)")
+_DATE_LINE = re.compile(r"(?i)(?:meeting )?date\s*:|(?:일시|날짜|일자)\s*:")
+_ATTENDANCE = re.compile(r"(?i)attend|present\b|participants|참석")
+_PREFIX = re.compile(r"([^\W\d][\w.-]{1,20}):\s+(?=\S)")
+_LABELS = re.compile(
+    r"(?i)link|status|notes?|question|answer|concerns?|summary|example|update|context|background|proposal|option|owner"
+    r"|conclusion|consensus|decision|decided|resolved|action|todo|결론|결정|합의|담당|기한|참고|비고|안건|배경|이유"
+)
+_LEAD_IN = re.compile(r"(.{2,60}?)\s*(?::|--|\.\.\.|…)")
+_WRAPPED_LENGTH = 60
+
+
+def read_note(text: str, name: str) -> list[Message]:
+    page = Page(PurePath(name).name, text)
+    messages = list(_messages(page))
+    dated = [message.text for message in messages[:10] if _DATE_LINE.match(message.text)]
+    time = _date(page.front_matter.get("date", ""), *dated, PurePath(name).name, page.title)
+    author, speakers = one_line(page.front_matter.get("author", "")), _speakers(messages)
+
+    def attributed(message: Message) -> Message:
+        prefix = _PREFIX.match(message.text)
+        if prefix and prefix[1].lower() in speakers:
+            return replace(message, speaker=prefix[1], text=message.text[prefix.end() :], time=time)
+        return replace(message, speaker=author, time=time)
+
+    return [attributed(message) for message in messages if not _is_roll_call(message) and message.text not in dated]
+
+
+def _messages(page: Page) -> Iterator[Message]:
+    facts = {entry.block.first for entry in page.entries}  # the wiki must not learn from itself
+    tops = [block.text for block in page.blocks if block.kind == "heading" and block.depth == 1]
+    title = tops if len(tops) == 1 else []  # a lone top heading names the note, not a section
+    lead_ins: list[tuple[int, str]] = []  # "Decided:" is a heading to the list under it
+    for block in page.current_blocks():
+        lead_ins = [] if block.kind == "heading" else [lead for lead in lead_ins if lead[0] < block.depth]
+        if block.kind not in ("paragraph", "row") or block.first in facts:
+            continue
+        sections = [one_line(plain(heading)) for heading in block.headings if heading not in title]
+        for text in _statements(block):
+            if lead_in := _LEAD_IN.fullmatch(text):
+                lead_ins.append((block.depth, lead_in[1]))
+            else:
+                headings = (page.title, *sections, *(f"{lead}:" for _, lead in lead_ins))
+                yield Message(digest(*headings, text)[:10], text, headings=headings)
+
+
+def _statements(block: Block) -> list[str]:
+    text = re.sub(r"^\[[ xX]\] ", "", plain(block.text))
+    if block.kind == "row":
+        cells = zip(plain(block.label).split(" | "), text.split(" | "), strict=False)
+        return [one_line(", ".join(f"{column}: {cell}" for column, cell in cells if cell))] if block.label else []
+    lines: list[str] = []
+    wraps = False
+    for line in map(one_line, text.split("\n")):
+        if lines and (wraps or (block.opens_item and line[:1].islower())):
+            lines[-1] += f" {line}"
+        else:
+            lines.append(line)
+        wraps = len(line) >= _WRAPPED_LENGTH and not line.endswith((".", "!", "?", ":"))
+    return [line for line in lines if any(map(str.isalnum, line))]
+
+
+def _speakers(messages: list[Message]) -> set[str]:
+    """In minutes, "Mina: …" is speech and "Budget: …" is not. A speaker attended, or speaks again."""
+    prefixes = Counter(prefix[1].lower() for message in messages if (prefix := _PREFIX.match(message.text)))
+    attended = {word.lower() for m in messages if _is_roll_call(m) for word in re.findall(r"\w+", m.text)}
+    return {name for name, uses in prefixes.items() if (uses > 2 or name in attended) and not _LABELS.fullmatch(name)}
+
+
+def _is_roll_call(message: Message) -> bool:
+    label = message.text.partition(":")[0] if ":" in message.text[:20] else ""
+    return any(len(words) < 15 and _ATTENDANCE.match(words) for words in (*message.headings[1:], label))
+
+
+def _date(*places: str) -> datetime | None:
+    for found in filter(None, map(_DATE.search, places)):
+        try:
+            return datetime(int(found[1]), int(found[2]), int(found[3]), tzinfo=UTC)
+        except ValueError:
+            continue
+    return None
