@@ -126,7 +126,7 @@ class WikiMemory:
         reader, text = self._reader, admit(text)
         if not text:
             raise WikimemError("There is nothing to remember. Give a sentence, such as: Deploys go out on Thursdays.")
-        candidate = Candidate(text, (reader.message(text, now()).source("remember"),), topic)
+        candidate = Candidate(text, (reader.message(text, now()).source("remember"),), topic, as_typed=True)
         return reader.workspace(personal).distiller.write([candidate], "remember", team, reader.user)[1][0]
 
     def search(self, question: str, limit: int = 10, teams: Collection[str] | None = None) -> list[Hit]:
@@ -182,7 +182,7 @@ class WikiMemory:
             embedder=wiki.settings.embedder,
             model=self.model,
             budget=wiki.settings.budget,
-            pending=tuple(f"{job.conversation.origin}: {count} messages" for job, count in waiting if count),
+            pending=tuple(f"{job.conversation.origin}: {n} message{'s' * (n > 1)}" for job, n in waiting if n),
             problems=index.problems,
         )
 

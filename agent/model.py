@@ -93,6 +93,8 @@ class ChatModel:
     def _client(self) -> Any:
         import openai
 
+        if not re.match(r"https?://(?:[^/\s]*@)?(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?(?:/\S*)?$", self._address):
+            raise WikimemError("OPENAI_BASE_URL is not a web address. Set it to one like http://localhost:11434/v1.")
         if not self._key and self._host == "api.openai.com":
             raise WikimemError(
                 f"The chat model `{self.name}` is named, but not where it runs. Set OPENAI_API_KEY, or OPENAI_BASE_URL "

@@ -4,7 +4,10 @@ import re
 
 REMOVED = "[secret removed]"
 
-_NAME = r"(?:pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd?|pass|pin)|secret|token|api[ _-]?key|access[ _-]?key|비밀 ?번호|비번|암호|패스워드|토큰|시크릿|API ?키)"
+_NAME = (
+    r"(?:pass(?:word|wd|phrase|code)|(?<![a-z])pwd?|secret|token|api[ _-]?key|access[ _-]?key"
+    r"|비밀 ?번호|비번|암호|패스워드|토큰|시크릿|API ?키)"
+)
 _VALUE = r"[!-~]{4,200}"
 _KNOWN = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)"

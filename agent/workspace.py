@@ -24,12 +24,12 @@ class Workspace:
 
 
 _lock = threading.Lock()
-_open: dict[tuple[Path, Path, str], Workspace] = {}
+_open: dict[tuple[Path, Path], Workspace] = {}
 _holders = Counter[Workspace]()
 
 
 def hold(wiki: Wiki) -> Workspace:
-    key = (wiki.root, wiki.local_dir, wiki.settings.model_dump_json())
+    key = (wiki.root, wiki.local_dir)
     with _lock:
         if key not in _open:
             _open[key] = Workspace(wiki)

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -18,7 +19,7 @@ from ..wiki.store import Wiki
 from ..wiki.text import decode, digest, tidy
 from . import ranking
 from .catalog import Catalog
-from .embedder import Vectors, shared_embedder
+from .embedder import Embedder, Vectors, shared_embedder
 from .hit import Hit
 from .passages import cut
 from .terms import query_terms
@@ -61,9 +62,8 @@ class Index:
 
     def __init__(self, wiki: Wiki) -> None:
         self._wiki = wiki
-        self.embedder = shared_embedder(wiki.settings.embedder, wiki.root)
         self._folder = wiki.root / ".wikimem"
-        self._file = self._folder / f"index-{digest(_FORMAT, wiki.settings.embedder)[:8]}.sqlite"
+        self.embedder, self._file = self._chosen()
         self._lock = threading.RLock()
         self._writing = FileLock(wiki.local_dir / "index.lock")
         self._opened: tuple[Catalog, VectorIndex, int] | None = None
@@ -205,11 +205,18 @@ class Index:
                     "The folder is safe to delete."
                 ) from error
 
+    def _chosen(self) -> tuple[Embedder, Path]:
+        """The embedder that the settings name. Each has a file of its own, so vectors never mix."""
+        name = self._wiki.settings.embedder
+        return shared_embedder(name, self._wiki.root), self._folder / f"index-{digest(_FORMAT, name)[:8]}.sqlite"
+
     def _open(self) -> tuple[Catalog, VectorIndex]:
+        previous = self._file
+        self.embedder, self._file = self._chosen()
         with suppress(FileNotFoundError):
-            if self._opened and self._opened[2] == self._file.stat().st_ino:
+            if self._opened and (previous, self._opened[2]) == (self._file, self._file.stat().st_ino):
                 return self._opened[:2]
-        self.close()  # never opened, or deleted since
+        self.close()  # never opened, deleted since, or made by another embedder
         with self._writing:
             self._folder.mkdir(exist_ok=True)
             if not self._file.exists():

@@ -22,19 +22,21 @@ _KOREAN_ENDING = re.compile(
     r")$"
 )
 _SHORT_KOREAN = re.compile(r"[가-힣][은는이가을를에로]")
-_STOP_WORDS = frozenset(
-    """a about all also am an and any are as at be been but by can could did do does for from get got had has have he
-    her his how i if in into is it its just me my of on or our s she should so some than that the their them then
-    there these they this those to up us was we were what when where which who whom why will with would you your
-    은 는 이 가 을 를 의 에 로 와 과 도 만 요 에서 으로 부터 까지 입니다 이에요 예요 그 저 것 거 수 좀 및 등 더 때 몇 뭐 왜
-    누가 누구 언제 어디 무엇 무슨 어떤 어느 어떻게 얼마 얼마나 뭐야 뭐예요 뭔가요 뭐였어요 우리 저희 제가 내가 혹시 그리고 그럼 그건
-    있나요 있어 있어요 있습니다 있는 하나요 해요 해야 하는 합니다 되나요 돼요 됩니다 인가요 알려줘 알려 주세요 줘 님""".split()  # noqa: SIM905
-)
+_STOP_LIST = """
+a about all also am an and any are as at be been but by can could did do does for from get got had has have he her his
+how i if in into is it its just me my of on or our s she should so some than that the their them then there these they
+this those to up us was we were what when where which who whom why will with would you your
+은 는 이 가 을 를 의 에 로 와 과 도 만 요 에서 으로 부터 까지 입니다 이에요 예요 그 저 것 거 수 좀 및 등 더 때 몇 뭐 왜
+누가 누구 언제 어디 무엇 무슨 어떤 어느 어떻게 얼마 얼마나 뭐야 뭐예요 뭔가요 뭐였어요 우리 저희 제가 내가 혹시 그리고
+그럼 그건 있나요 있어 있어요 있습니다 있는 하나요 해요 해야 하는 합니다 되나요 돼요 됩니다 인가요 알려줘 알려 주세요
+줘 님
+"""
+_STOP_WORDS = frozenset(_STOP_LIST.split())
 _stemmer, _stemmer_lock = Stemmer.Stemmer("english"), threading.Lock()
 
 
 def index_terms(text: str) -> list[str]:
-    """Stems, and pairs of syllables: Korean joins particles and nouns, so whole words would miss "배포" in "배포했다"."""
+    """Stems, and pairs of syllables: whole words would miss "배포" in "배포했다"."""
     terms = []
     for word in _words(text):
         terms += _pairs(word) if _SYLLABIC.match(word) else [_stem(word)]

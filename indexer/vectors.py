@@ -23,7 +23,7 @@ class VectorIndex:
         if not self._ids:
             return []
         selector = None if among is None else faiss.IDSelectorBatch(_array(among))
-        parameters = None if selector is None else faiss.SearchParameters(sel=selector)
+        parameters = faiss.SearchParameters(sel=selector)  # type: ignore[call-arg]
         _, ids = self._index.search(vector[None], min(limit, len(self._ids)), params=parameters)
         return [int(id_) for id_ in ids[0] if id_ >= 0]
 

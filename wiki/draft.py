@@ -36,7 +36,11 @@ class Draft:
             return fact
         edit = self.edits.get(fact_id, Edit(fact))
         self.confirmed.append(fact_id)
-        return self._put(Edit(replace(fact, sources=fact.sources + new), edit.new_sources + new, edit.replaced_on))
+        fact = replace(fact, sources=fact.sources + new)
+        return self._put(replace(edit, fact=fact, new_sources=edit.new_sources + new))
+
+    def mark_conflict(self, added_id: str, other_id: str) -> None:
+        self._put(replace(self.edits[added_id], conflicts_with=other_id))
 
     def retire(self, fact_id: str, by: str) -> Fact:
         said = last_said(self.facts[by].sources)

@@ -25,6 +25,7 @@ class Edit:
     fact: Fact
     new_sources: tuple[Source, ...] = ()
     replaced_on: date | None = None
+    conflicts_with: str | None = None  # a fact on the same page
 
 
 def edit_page(path: str, title: str, data: bytes | None, edits: Sequence[Edit]) -> bytes:
@@ -100,7 +101,7 @@ class _Editor:
             self.history.append("- " + write_history_line(text, labels, edit.replaced_on, fact.replaced_by))
             return entry
         if not entry:
-            self.added[fact.id] = write_line(fact.text, labels)
+            self.added[fact.id] = write_line(fact.text, labels, edit.conflicts_with)
         elif new_labels:
             mark = f"[^{old_labels[-1]}]"
             at = next(n for n in reversed(range(entry.block.first - 1, entry.block.last)) if mark in self.lines[n])

@@ -94,8 +94,8 @@ def marks(labels: list[str]) -> str:
     return "".join(f" [^{label}]" for label in labels)
 
 
-def write_line(text: str, labels: list[str]) -> str:
-    return escape(text) + marks(labels)
+def write_line(text: str, labels: list[str], conflicts_with: str | None) -> str:
+    return escape(text) + marks(labels) + (f" (may conflict with [^{conflicts_with}])" if conflicts_with else "")
 
 
 def write_history_line(text: str, labels: list[str], replaced_on: date, replaced_by: str | None) -> str:

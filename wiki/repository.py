@@ -43,7 +43,7 @@ def run_git(
     with tempfile.TemporaryFile() as given:
         given.write(stdin)
         given.seek(0)
-        status, output, complaint = Git(folder).execute(  # type: ignore[call-overload]
+        status, output, complaint = Git(folder).execute(
             [Git.GIT_PYTHON_GIT_EXECUTABLE, "-c", "core.quotePath=false", *args],
             istream=given,
             with_extended_output=True,
@@ -175,7 +175,7 @@ class Repository:
 
     @cached_property
     def _fallback_identity(self) -> dict[str, str]:
-        identity = {}
+        identity: dict[str, str] = {}
         for key, value in (("name", "wikimem"), ("email", "wikimem@localhost")):
             if not self._text("config", f"user.{key}", may_fail=True):
                 identity |= {f"GIT_{role}_{key.upper()}": value for role in ("AUTHOR", "COMMITTER")}

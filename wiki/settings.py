@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from functools import lru_cache
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -45,7 +46,11 @@ ignore = []
 def load(root: Path) -> Settings:
     path = root / FILE_NAME
     with explaining_os_errors(f"read {path}"):
-        text = decode(path.read_bytes(), str(path))
+        return _parse(decode(path.read_bytes(), str(path)), path)
+
+
+@lru_cache(maxsize=64)
+def _parse(text: str, path: Path) -> Settings:
     try:
         values = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

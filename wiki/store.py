@@ -30,7 +30,7 @@ class Wiki:
         self.root = root.resolve()
         if not (self.root / settings.FILE_NAME).is_file():
             raise WikimemError(f"There is no wiki in {self.root}. Run `wikimem init` there, or name one with -C DIR.")
-        self.settings = settings.load(self.root)
+        settings.load(self.root)  # so that a bad file is reported at once
         self.repository = Repository(self.root)
         # Inside the git folder, where neither `git clean` nor a push reaches.
         folder = f"in-{digest(self.repository.prefix)[:12]}" if self.repository.prefix else "root"
@@ -51,6 +51,11 @@ class Wiki:
                     content = read_if_there(root / settings.FILE_NAME) or settings.template(chosen).encode()
                     repository.commit({settings.FILE_NAME: lambda _: content}, "Start a wikimem wiki\n")
         return cls(root)
+
+    @property
+    def settings(self) -> Settings:
+        """Read on each use: a watcher must not go on with settings that other processes have left behind."""
+        return settings.load(self.root)
 
     def listing(self) -> Listing:
         return list_pages(self.root, self.settings.ignore)

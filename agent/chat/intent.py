@@ -8,12 +8,13 @@ _ENGLISH = re.compile(
 )
 _ENGLISH_AFTER = re.compile(r"(?is)(?P<fact>.+[.!,])\s+(?:please )?remember (?:that|this)(?:,? please)?[.!]*")
 _PLEASE = r"(?:꼭 |좀 )*기억\s?(?:해\s?(?:줘요?|주세요|주라|둬요?|두세요|놔|줄래요?\??)|하세요)"
-_KOREAN = re.compile(rf"(?s)(?:이거 |이것 |이걸 )?{_PLEASE}(?![가-힣])[\s:,.!~]*(?P<fact>.*)")
+_KOREAN = re.compile(rf"(?s)(?:[이그](?:거|것|걸) )?{_PLEASE}(?![가-힣])[\s:,.!~]*(?P<fact>.*)")
 _KOREAN_AFTER = re.compile(rf"(?s)(?P<fact>.+?)[\s,]*(?:(?<![가-힣])(?:이거|이것|이걸|그거) )?{_PLEASE}[\s.!~]*")
 # "…목요일이라고", "…한다는 거": the endings that only tie the sentence to the request.
 _QUOTING = re.compile(r"(?:이?라(?:고|는 ?(?:거|걸|것을?|점))|(?<=다)(?:고|는 ?(?:거|걸|것을?|점))|인 ?(?:거|걸))$")
 _FOLLOW_UP = re.compile(
-    r"(?i)^(?:and|but|what about|how about)\b|\b(?:it|that|they|them|those)\b|^(?:그럼|그러면|그리고)|그건|그거|그게|거기"
+    r"(?i)^(?:and|but|what about|how about)\b|\b(?:it|that|they|them|those)\b"
+    r"|^(?:그럼|그러면|그리고)|그건|그거|그게|거기"
 )
 
 

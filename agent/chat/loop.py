@@ -5,8 +5,6 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Self
 
-from ...indexer import ranking
-from ...indexer.hit import Hit
 from ...wiki.errors import WikimemError
 from ..distil import cues
 from ..distil.report import Report, total
@@ -14,14 +12,14 @@ from ..reader import Reader, admit, now
 from .answer import Answer
 from .citing import answer_with_model, without_citations
 from .context import Budget, Context
-from .intent import fact_to_remember, is_follow_up
+from .intent import fact_to_remember
 from .quoting import answer_by_quoting
+from .recall import recall
 from .summary import summarise_by_choosing, summarise_with_model
 from .threads import Destination, Thread, ThreadStore, Turn
 from .wording import wording_for
 from .writeback import save_now, write_back
 
-_PASSAGES = 10
 _log = logging.getLogger("wikimem")
 
 
@@ -60,7 +58,7 @@ class Chat:
         if (fact := fact_to_remember(said)) is not None:
             return self._remember(said, fact, thread, on_text)
         try:
-            passages = self._recall(said, thread)
+            passages = recall(self._reader, said, thread, self._options.teams)
             rolled = self._summarise_overflow(thread)
             answer = self._answer(self._budget.fit(passages, rolled, said), on_text)
         except BaseException:
@@ -75,12 +73,6 @@ class Chat:
         """Distil what is left of what the person said, and tell what this chat has put in memory unasked."""
         self._write_back(summarised_only=False)
         return self._learnt
-
-    def _recall(self, question: str, thread: Thread) -> list[Hit]:
-        if thread.turns and is_follow_up(question):
-            question = f"{thread.turns[-1].said} {question}"
-        hits = self._reader.search(question, _PASSAGES, self._options.teams)
-        return [hit for hit in hits if hit.score >= max(ranking.RELATED, hits[0].score / 2)]
 
     def _summarise_overflow(self, thread: Thread) -> Thread:
         overflow, model = self._budget.overflow(thread), self._reader.model

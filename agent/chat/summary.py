@@ -8,7 +8,7 @@ from ...indexer.embedder import Embedder
 from ...wiki.text import one_line, tidy
 from ..distil import cues
 from ..distil.classifier import durability
-from ..distil.comparison import overrules, repeats
+from ..distil.comparison import Comparison, repeats
 from ..distil.values import split_values
 from ..model import ChatModel, structured_overhead, too_small
 from ..prompts import prompt
@@ -50,7 +50,7 @@ def summarise_by_choosing(summary: str, turns: Sequence[Turn], embedder: Embedde
         lines = [
             old
             for old, similarity in zip(lines, similarities, strict=True)
-            if not repeats(old, new) and not overrules(new, old, float(similarity))
+            if not repeats(old, new) and not Comparison(new, old, float(similarity)).overrules
         ]
         lines = _worthiest([*lines, new] if new else lines, embedder, budget.summary)
     return "\n".join(lines)
@@ -62,7 +62,7 @@ def _worthiest(lines: list[str], embedder: Embedder, room: int) -> list[str]:
         for line, score in zip(lines, durability(lines, embedder), strict=True)
     }
     kept = set()
-    for line in sorted(reversed(lines), key=lambda line: -worth[line]):
+    for line in sorted(lines, key=lambda line: -worth[line]):
         if worth[line] >= _WORTH_A_LINE and count_tokens(line) < room:
             kept.add(line)
             room -= count_tokens(line) + 1

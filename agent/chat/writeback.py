@@ -24,7 +24,7 @@ def save_now(reader: Reader, fact: str, destination: Destination, team: str | No
     workspace, team = reader.workspace(personal), None if personal else team
     try:
         draft, (saved,) = workspace.distiller.write(
-            [Candidate(fact, (message.source(ORIGIN),))], ORIGIN, team, reader.user
+            [Candidate(fact, (message.source(ORIGIN),), as_typed=True)], ORIGIN, team, reader.user
         )
     except WikimemError as error:
         workspace.distiller.inbox.put(Job(Conversation(ORIGIN, "typed", (message,)), team, reader.user))

@@ -13,6 +13,7 @@ class Candidate:
     topic_is_hint: bool = False  # a page that already covers the subject wins over it
     confirms: str | None = None
     replaces: str | None = None
+    as_typed: bool = False  # a person chose these words, so only the same words are a restatement
 
 
 @dataclass(frozen=True)

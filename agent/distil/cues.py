@@ -13,28 +13,47 @@ CHANGE = _cue(
     r"now|no longer|any ?more|instead|mov(?:e[sd]?|ing)|chang(?:e[sd]?|ing)|switch(?:e[sd]|ing)?|updated?|correction"
     r"|actually|scratch that|rais(?:e[sd]?|ing)|lower(?:s|ed|ing)|bump(?:s|ed|ing)?|increas(?:e[sd]?|ing)|cut(?:ting)?"
     r"|reduc(?:e[sd]?|ing)|drop(?:s|ped|ping)|extend(?:s|ed|ing)|push(?:ed|ing)|(?:go(?:es|ing)?|went|gone) (?:up|down)"
-    r"|t(?:akes?|aking|ook|aken) over|hand(?:s|ed|ing) (?:over|off)|replac(?:es|ing)|from now on|going forward"
-    r"|starting|as of|effective|new",
-    r"변경|바[뀌뀝꿉꾸꿔꿨뀐꿀]|정정|이제|앞으로|옮[기겨겼깁길]|조정|상향|하향|[올늘내][렸립]|올리기|늘[리어었]|줄[였었입이어]|낮[췄춥추]"
-    r"|연장|단축|인상|인하|말고|아니라|대신|부터는|[주달월일늘년기]부터|부로|인수|인계|넘겨받|이관|미[뤄뤘룹]|당[겨겼깁]|수정",
+    r"|t(?:akes?|aking|ook|aken) over|hand(?:s|ed|ing)|replac(?:es|ing)|reschedul(?:ed|ing)|revert(?:ed|ing)|back to"
+    r"|from now on|going forward|starting|as of|effective",
+    r"변경|바[뀌뀝꿉꾸꿔꿨뀐꿀]|정정|이제|앞으로|옮[기겨겼깁길]|조정|상향|하향|[올늘내][렸립]|올리기|늘[리어었]"
+    r"|줄[였었입이어]|낮[췄춥추]|연장|단축|인상|인하|축소|확대|말고|아니라|대신|부터는|[주달월늘년기]부터|부로"
+    r"|인수|인계|넘겨받|이관|미[뤄뤘룹]|당[겨겼깁]|수정|원래대로|되돌",
+)
+FROM_NOW = _cue(r"from now on|now|going forward|starting|as of|effective", r"이제|앞으로|부터|부로")
+SUBSTITUTION = _cue(
+    r"no longer|any ?more|instead of|correction|(?:switched|moved|changed|migrated)(?: \w+){0,4} (?:from|to)",
+    r"로 (?:변경|바[뀌뀝꿉꾸꿔꿨]|옮[기겨겼깁]|교체)|정정|말고|아니라|더 이상",
+)
+OWNERSHIP = _cue(
+    r"owns?|owner|responsible for|in charge of|looks? after|handles?|runs|leads|go(?:es)? to|contact"
+    r"|t(?:akes?|aking|ook|aken) over|hand(?:s|ed|ing)",
+    r"담당자?|맡|책임자|인수|인계|넘겨받|이관",
 )
 ADDITION = _cue(
-    r"also|too|as well|in addition|additionally|another|second",
-    r"추가로|또한|에도|[^정제한속용온태각]도 (?:같이|함께|맡|담당)",
+    r"also|too(?! \w)|as well|in addition|additionally|another|separate(?:ly)?",
+    r"추가로|또한|따로|별도|[^정제한속용온태각]도 (?:같이|함께|맡|담당)",
 )
 PASSING = _cue(
-    r"today|tonight|this (?:morning|afternoon|week|time|once)|tomorrow|yesterday|right now|for now|just|temporarily",
+    r"today|tonight|this (?:morning|afternoon|week|time|once)|tomorrow|yesterday|right now|for now|just"
+    r"|temporarily|ago",
     r"오늘(?!부)|내일(?!부)|어제|지금|방금|이번 ?[주달](?!부)|이번만|잠깐|잠시|일단|임시",
 )
 EXCEPTION = _cue(
-    r"(?<!from )(?<!starting )(?<!of )(?<!effective )(?:today|tomorrow|this (?:week|time|once))|temporarily|one-off",
+    r"(?<!from )(?<!starting )(?<!of )(?<!effective )(?:today|tomorrow|this (?:week|time|once))"
+    r"|temporarily|one-off",
     r"(?:오늘|내일|이번 ?[주달]?)(?:만|은|는)|임시",
+)
+REMINDER = _cue(r"again|still|reminder|as (?:i|we) said", r"다시|(?<![가-힣])또 |여전히|그대로|리마인드")
+OPEN_QUESTION = _cue(
+    r"what|who|whom|whose|when|where|which|why|how", r"언제|어디|누[가구]|얼마|몇|뭐|무[엇슨]|어[떤느떻]|왜"
 )
 NEGATION = _cue(r"not|never|no|cannot|\w+n['’]t", r"(?<![가-힣])[안못] |않|없|금지|불가")
 HEDGE = _cue(
-    r"maybe|perhaps|might|i (?:think|guess|wonder|wish|feel)|not sure|probably|seems?|someday|rumou?r|no idea",
-    r"아마|것 같|듯|모르겠|좋겠|싶|소문|언젠가|글쎄",
+    r"maybe|perhaps|might|i (?:think|guess|wonder|wish|feel)|not sure|probably|seems?|someday|rumou?r|no idea"
+    r"|i believe|if (?:we|i) (?:ever|had|were)",
+    r"아마|것 같|듯|모르겠|싶|소문|언젠가|글쎄|텐데|겠네",
 )
+LAUGHTER = _cue(r"lol|lmao|(?:ha){2,}|jk", r"ㅋㅋ|[😂🤣😜😆]")
 RULE = _cue(
     r"always|never|must|every|each|per|policy|rule|only|owns?|owner|cap(?:ped)?|limit|max(?:imum)?|min(?:imum)?"
     r"|due|needs?|required?|ha(?:ve|s) to|go(?:es)? through|prefers?|because",
@@ -42,24 +61,27 @@ RULE = _cue(
 )
 DECISION = _cue(
     r"we(?:'ve| have)? (?:decided|agreed|chose|picked|settled)|we(?:'re| are) going with|we went with|final call"
-    r"|(?:is|was|were) (?:approved|accepted|rejected|decided)|agreed (?:to|that)|decided (?:to|that|not)",
+    r"|(?:is|was|were) (?:approved|rejected|decided)|agreed (?:to|on)|decided (?:to|that|not)",
     r"기로 (?:했|함|합|결정)|확정|결정(?:했|됐|함|되었)|합의(?:했|함)",
 )
 PROPOSAL = _cue(
     r"how about|what about|what if|(?:should|shall|can|could) we|we (?:could|should)|let['’]?s|why don['’]t we"
-    r"|i (?:suggest|propose|vote)|proposal|proposing|any objections?",
-    r"어때|어떨까|어떠[세신]|[할갈낄릴울을꿀출볼쓸]까요|하죠|합시다|하자|가죠|제안",
+    r"|i (?:suggest|propose|vote)|proposal:|proposing|any objections?|^thinking|would anyone",
+    r"어때|어떨까|어떠[세신]|[할갈낄릴울을꿀출볼쓸]까요|하죠|합시다|하자|가죠|제안|좋겠",
 )
 FIRST_PERSON = _cue(r"i|i['’](?:m|ll|ve)|me|my|mine", r"(?<![가-힣])(?:제가|저는|저한테|저에게|내가|나는|[제저내난] )")
 AGREEMENT = re.compile(
     r"(?i)\W*(?:(?:ok(?:ay)?|yes|yep|yeah|sure|agreed?|approved|deal|done|fine|\+1|lgtm|sgtm|sounds good|works for me"
-    r"|good (?:idea|call)|go (?:ahead|for it)|do it|let['’]?s (?:do|go))(?![a-z])|[네넵예](?![가-힣])|좋[아습네]|그래요|그러[죠시]"
-    r"|그렇게|동의|찬성|콜|오케이|ㅇㅋ|진행하|승인)|\s*(?:👍|\+1)"
+    r"|good (?:idea|call)|go (?:ahead|for it)|do it|let['’]?s (?:do|go))(?![a-z])"
+    r"|[네넵예](?![가-힣])|좋[아습네]|그래요|그러[죠시]|그렇게|동의|찬성|콜|오케이|ㅇㅋ|진행하|승인)|\s*(?:👍|\+1)"
 )
+# Chat often leaves the question mark out.
 _QUESTION = re.compile(
-    r"(?i)[?？]\W*$|^(?:(?:and|but|so) )?(?:what|who|why|how|which|(?:when|where) (?:is|are|do|does|did|can|will)"
-    r"|(?:does|did|is|are|can|could|should|do) (?:we|you|i|it|there|any\w+|some\w+)|tell me|explain|summari[sz]e)\b[^.!]*$"
-    r"|(?:나요|[인은는한된]가요|[까][요]?|뭐[야죠]|뭐예요|누구[야죠]|누구예요|언제[야죠]|언제예요|[려해] ?(?:줘|줄래))\W*$"
+    r"(?i)[?？]\W*$|^(?:(?:and|but|so) )?(?:what|who|why|how|which|is|are|does|did|would|any(?:one|body)"
+    r"|(?:when|where) (?:is|are|do|does|did|can|will)|(?:can|could|should|do|has) (?:we|you|i|any\w+|some\w+)"
+    r"|tell me|explain|summari[sz]e)\b[^.!]*$"
+    r"|(?:(?<![끝만빛혼])나요|[인은는한된]가요|(?<!니)까요?|[습합입됩]니까|(?:뭐|누구|언제|어디|얼마)(?:야|죠|예요)"
+    r"|(?:알려|정리해|요약해|설명해|말해) ?(?:줘|줄래|주세요))\W*$|[가-힣][실신] 분(?![가-힣])"
 )
 _SENTENCE = re.compile(
     r"(?i)[.!]\W*$|\b(?:i|we|my|our|is|are|was|has|have|will|now|thanks)\b|(?:\S+ ){5}"

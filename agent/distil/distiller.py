@@ -54,7 +54,7 @@ class Distiller:
         with self._wiki.writing(origin, user) as draft:
             folder = self._wiki.team_folder(team)
             facts = TeamFacts(list(draft.facts.values()), folder, self._index)
-            reconciler = Reconciler(draft, facts, Filer(self._wiki, folder, self._index.embedder))
+            reconciler = Reconciler(draft, facts, Filer(self._wiki, folder, self._index.embedder), candidates)
             return draft, list(map(reconciler.settle, candidates, vectors))
 
     def _unread(self, job: Job) -> list[int]:
@@ -69,7 +69,8 @@ class Distiller:
         conversation = job.conversation
         if conversation.kind == "typed":
             typed = [conversation.messages[at] for at in positions]
-            yield Batch([Candidate(said.text, (said.source(conversation.origin),)) for said in typed], positions)
+            facts = [Candidate(said.text, (said.source(conversation.origin),), as_typed=True) for said in typed]
+            yield Batch(facts, positions)
         elif model:
             yield from propose(conversation, positions, model, budget, lambda texts: self._nearby(texts, job.team))
         else:

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from ...indexer.embedder import Embedder
 from ...indexer.terms import content_words
+from ...wiki.facts import Source
 from ...wiki.text import sentences, shorten
 from ..redaction import REMOVED
 from ..sources.message import Conversation, Message
@@ -14,17 +15,17 @@ from .candidate import Candidate
 from .classifier import durability
 from .values import split_values
 
-KEEP = 0.5
-_KEEP_BESIDE = 0.4  # for a sentence next to one that is kept
-_FACT_LENGTH = 400
+KEEP = 0.6  # above even odds: junk on a page costs more than a remark left in the chat
+_KEEP_BESIDE = 0.4  # where something else speaks for it, such as the sentence beside it being kept
+FACT_LENGTH = 400
 _LOOK_BACK = 4
 _BARE_WORDS = 4
 _LEANS_ON_QUESTION = re.compile(
     r"(?i)(?:yes|yep|yeah|no|nope|it|it's|that|that's|they|me|only)\b|(?:네|넵|아뇨|아니요|그건|그거|제가) "
 )
 _OPENER = re.compile(
-    r"(?i)(?:(?:ok(?:ay)?|so|oh|also|btw|fyi|psa|heads[ -]up|reminder|quick (?:one|note|reminder)|hey all|folks|참고로|아|그리고)"
-    r"[,:!.]?\s+)+"
+    r"(?i)(?:(?:ok(?:ay)?|so|oh|and|btw|fyi|psa|heads[ -]up|reminder|quick (?:one|note|reminder)|hey all|folks"
+    r"|참고로|아|그리고)[,:!.]?\s+)+"
 )
 
 
@@ -33,10 +34,11 @@ def extract_from_chat(chat: Conversation, positions: Sequence[int], embedder: Em
     embedder.passages([sentence for at in positions for sentence in _sayable(chat.messages[at])])
     candidates = []
     answered: set[int] = set()
+    sources: tuple[Source, ...]
     for at in positions:
         message, asked_at = chat.messages[at], _prompt_before(chat.messages, at)
         prompt = chat.messages[asked_at] if asked_at is not None and asked_at not in answered else None
-        if prompt and (text := _exchange(prompt, message)) and durability([text], embedder)[0] >= KEEP:
+        if prompt and (text := _exchange(prompt, message)) and durability([text], embedder)[0] >= _bar(text):
             sources = (message.source(chat.origin), prompt.source(chat.origin))
         elif text := durable_part(message, embedder):
             sources = (message.source(chat.origin, text),)
@@ -69,9 +71,10 @@ def with_speaker(text: str, message: Message) -> str:
 
 
 def _sayable(message: Message) -> list[str]:
-    if REMOVED in message.text:
-        return []  # "the password is [secret removed]" is no use to anyone
-    return [sentence for sentence in cues.statements(message.text) if not _is_open_proposal(sentence)]
+    # "The password is [secret removed]" is no use to anyone, and a joke is not meant.
+    if REMOVED in message.text or cues.LAUGHTER.search(message.text):
+        return []
+    return [part for part in cues.statements(message.text) if not (_is_open_proposal(part) or cues.HEDGE.search(part))]
 
 
 def _is_open_proposal(sentence: str) -> bool:
@@ -112,11 +115,17 @@ def _exchange(prompt: Message, reply: Message) -> str:
         words, (values, rest) = set(content_words(asked)), split_values(answer)
         says_its_subject = len(words & set(content_words(answer))) >= min(2, len(words))
         is_bare = len(content_words(rest)) <= _BARE_WORDS or (values and rest.lstrip().startswith(","))
-        fits = not says_its_subject and bool(is_bare or _LEANS_ON_QUESTION.match(answer))
-    return f"{_presentable(asked)} — {with_speaker(shorten(answer, _FACT_LENGTH), reply)}" if fits else ""
+        could_answer = is_bare and (values or cues.OPEN_QUESTION.search(asked))
+        fits = not says_its_subject and bool(could_answer or _LEANS_ON_QUESTION.match(answer))
+    return f"{_presentable(asked)} — {with_speaker(shorten(answer, FACT_LENGTH), reply)}" if fits else ""
+
+
+def _bar(exchange: str) -> float:
+    """A value that someone had to ask for is likely to be asked for again."""
+    return _KEEP_BESIDE if split_values(exchange)[0] and not cues.PASSING.search(exchange) else KEEP
 
 
 def _presentable(text: str) -> str:
     opener = _OPENER.match(text)
-    text = shorten(text[opener.end() :] if opener else text, _FACT_LENGTH)
+    text = shorten(text[opener.end() :] if opener else text, FACT_LENGTH)
     return text[0].upper() + text[1:] if re.match(r"[a-z]+(?:'[a-z]+)?[ ,:]", text) else text

@@ -9,8 +9,8 @@ from ...indexer.index import Index
 from ...wiki.draft import Draft
 from ...wiki.facts import Fact, Source, last_said
 from .candidate import Candidate
-from .comparison import overrules, repeats
-from .topics import Filer
+from .comparison import Comparison, first_names, repeats, same_words
+from .topics import Filer, Place
 
 _NEIGHBOURS = 20
 _CLEAR_LEAD = 0.1
@@ -37,34 +37,41 @@ class TeamFacts:
 
 
 class Reconciler:
-    def __init__(self, draft: Draft, team: TeamFacts, filer: Filer) -> None:
+    def __init__(self, draft: Draft, team: TeamFacts, filer: Filer, candidates: Sequence[Candidate]) -> None:
         self._draft, self._team, self._filer = draft, team, filer
+        sources = [*(draft.facts[id_].sources for id_ in team.ids), *(candidate.sources for candidate in candidates)]
+        self._people = first_names({source.speaker for some in sources for source in some})
 
     def settle(self, candidate: Candidate, vector: Vectors) -> Fact:
         """The fact that now holds what the candidate says."""
         near = [(self._draft.facts[id_], score) for id_, score in self._team.nearest(vector[None], _NEIGHBOURS)]
-        if same := self._restated(candidate, [fact for fact, _ in near]):
+        compared = self._compared(candidate, near)
+        reminded = (fact for fact, comparison in compared if comparison.reminds and not candidate.as_typed)
+        if same := self._restated(candidate, [fact for fact, _ in near]) or next(reminded, None):
             return self._draft.confirm(same.id, candidate.sources)
-        current = [(fact, similarity) for fact, similarity in near if not fact.outdated]
-        rival = self._current(candidate.replaces) or self._rival(candidate, current)
-        if rival and not (candidate.topic and not candidate.topic_is_hint and not candidate.replaces):
-            path, title = rival.path, ""
+        rival = self._current(candidate.replaces) or _overruled(compared)
+        doubted = None if rival else next((fact for fact, comparison in compared if comparison.may_conflict), None)
+        is_directed = candidate.topic and not (candidate.topic_is_hint or candidate.replaces)
+        if (beside := rival or doubted) and not is_directed:
+            place = Place(beside.path)
         else:
-            place = self._filer.place(candidate, vector, current[0] if current else None)
-            path, title = place.path, place.title
-        fact = self._draft.add(candidate.text, candidate.sources, path, title)
+            place = self._filer.place(candidate, vector, [(fact, score) for fact, score in near if not fact.outdated])
+        fact = self._draft.add(candidate.text, candidate.sources, place.path, place.title)
         self._team.add(fact.id, vector)
         if rival and _is_older(candidate.sources, rival):
             return self._draft.retire(fact.id, by=rival.id)
         if rival:
             self._draft.retire(rival.id, by=fact.id)
+        elif doubted and doubted.path == fact.path:
+            self._draft.mark_conflict(fact.id, doubted.id)
         return fact
 
     def _restated(self, candidate: Candidate, near: list[Fact]) -> Fact | None:
         if candidate.confirms in self._draft.facts:
             return self._draft.facts[candidate.confirms]
         for fact in sorted(near, key=lambda fact: fact.outdated):
-            if not repeats(candidate.text, fact.text) or fact.id == candidate.replaces:
+            is_same = same_words if candidate.as_typed else repeats
+            if not is_same(candidate.text, fact.text) or fact.id == candidate.replaces:
                 continue
             # Said again after it was replaced, an outdated fact is a change back.
             successor = self._draft.facts.get(fact.replaced_by or "")
@@ -81,20 +88,22 @@ class Reconciler:
             fact = self._draft.facts.get(fact.replaced_by or "")
         return None
 
-    def _rival(self, candidate: Candidate, current: list[tuple[Fact, float]]) -> Fact | None:
-        """The one fact that cannot be true together with the candidate. If two might be, both stay."""
-        scores = []
-        for fact, similarity in current:
-            if set(fact.sources) & set(candidate.sources):
-                continue  # one message does not correct itself
-            older = _is_older(candidate.sources, fact)
-            new, old = (fact.text, candidate.text) if older else (candidate.text, fact.text)
-            if score := overrules(new, old, similarity):
-                scores.append((score, fact))
-        scores.sort(key=lambda pair: -pair[0])
-        if not scores or (len(scores) > 1 and scores[0][0] - scores[1][0] < _CLEAR_LEAD):
-            return None
-        return scores[0][1]
+    def _compared(self, candidate: Candidate, near: list[tuple[Fact, float]]) -> list[tuple[Fact, Comparison]]:
+        """Each current fact against the candidate, the closest first. One message does not correct itself."""
+        compared = []
+        for fact, similarity in near:
+            if not fact.outdated and not set(fact.sources) & set(candidate.sources):
+                new, old = (fact, candidate) if _is_older(candidate.sources, fact) else (candidate, fact)
+                compared.append((fact, Comparison(new.text, old.text, similarity, self._people)))
+        return sorted(compared, key=lambda pair: -pair[1].closeness)
+
+
+def _overruled(compared: list[tuple[Fact, Comparison]]) -> Fact | None:
+    """The one fact that cannot be true together with the candidate. If it might be either of two, both stay."""
+    rivals = [(fact, comparison.closeness) for fact, comparison in compared if comparison.overrules]
+    if not rivals or (len(rivals) > 1 and rivals[0][1] - rivals[1][1] < _CLEAR_LEAD):
+        return None
+    return rivals[0][0]
 
 
 def _is_older(sources: tuple[Source, ...], fact: Fact) -> bool:

@@ -1,6 +1,7 @@
 """What a distilling run did."""
 
 from dataclasses import dataclass, fields
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -16,8 +17,9 @@ class Report:
 
 
 def total(*reports: Report) -> Report:
-    sums = {
+    sums: dict[str, Any] = {
         field.name: sum((getattr(report, field.name) for report in reports), getattr(Report(), field.name))
         for field in fields(Report)
     }
-    return Report(**sums | {"pages": tuple(sorted(set(sums["pages"])))})
+    sums["pages"] = tuple(sorted(set(sums["pages"])))
+    return Report(**sums)

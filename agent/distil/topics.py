@@ -1,6 +1,7 @@
 """Which page a fact belongs on: one that exists if it fits, or else a new one with an ordinary name."""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -12,10 +13,9 @@ from ...wiki.facts import Fact
 from ...wiki.store import Wiki
 from ...wiki.text import is_korean, one_line
 from .candidate import Candidate
+from .comparison import Comparison, statement
 
-_SAME_SUBJECT = 0.7
-_RELATED = 0.45
-_TOPIC_FITS = 0.35
+_SAME_SUBJECT = 0.5
 _WORD_BONUS = 0.2
 
 
@@ -52,21 +52,29 @@ class Filer:
     def titles(self) -> list[str]:
         return list(self._titles.values())
 
-    def place(self, candidate: Candidate, vector: Vectors, nearest: tuple[Fact, float] | None) -> Place:
-        """`nearest` is the team's most similar fact, with its similarity."""
-        words = content_words(candidate.text)
-        similar, similarity = (Place(nearest[0].path), nearest[1]) if nearest else (None, 0.0)
-        if candidate.topic and not (candidate.topic_is_hint and similarity >= _SAME_SUBJECT):
-            return self._titled(candidate.topic)
-        if not candidate.topic and (named := self._named_in(words)):
-            return named
-        if similar and similarity >= _SAME_SUBJECT:
-            return similar
-        topic, fit = self._common_topic(words, vector)
-        if similar and fit < _TOPIC_FITS and similarity >= _RELATED:
-            return similar
-        names = (topic.english, topic.korean) if fit >= _TOPIC_FITS else ("General", "일반")
-        names = names[::-1] if is_korean(candidate.text) else names
+    def place(self, candidate: Candidate, vector: Vectors, near: Sequence[tuple[Fact, float]]) -> Place:
+        """`near` holds the team's most similar facts, with their similarity.
+
+        Words decide, and meaning chooses among what they allow: by vector alone, short sentences (Korean ones
+        above all) are so alike that one page would draw everything.
+        """
+        heading, words = statement(candidate.text).heading, content_words(candidate.text)
+        if candidate.topic:
+            kin = (fact for fact, _ in near if heading and statement(fact.text).heading == heading)
+            same_subject = next(kin, None) if candidate.topic_is_hint else None
+            return Place(same_subject.path) if same_subject else self._titled(candidate.topic)
+        shared = [(fact, len(Comparison(candidate.text, fact.text, score).shared), score) for fact, score in near]
+        same = (Place(fact.path) for fact, count, score in shared if count > 1 and score >= _SAME_SUBJECT)
+        related = (Place(fact.path) for fact, count, score in shared if count > 1 or (count and score >= _SAME_SUBJECT))
+        if found := self._named_in(words) or next(same, None):
+            return found
+        if topic := self._common_topic(candidate.text, words, vector):
+            return self._in_either_language((topic.english, topic.korean), candidate.text)
+        return next(related, None) or self._in_either_language(("General", "일반"), candidate.text)
+
+    def _in_either_language(self, names: tuple[str, str], text: str) -> Place:
+        english, korean = names
+        names = (korean, english) if is_korean(text) else names
         return self._titled(next((name for name in names if name in self._titles.values()), names[0]))
 
     def _titled(self, title: str) -> Place:
@@ -85,27 +93,27 @@ class Filer:
         ]
         return Place(min(mentions)[2]) if mentions else None
 
-    def _common_topic(self, words: list[str], vector: Vectors) -> tuple[_Topic, float]:
-        topics = _common_topics()
-        meanings = self._embedder.passages([f"{topic.english}, {topic.korean}: {topic.words}" for topic in topics])
-        fits = [
-            float(meaning @ vector) + _WORD_BONUS * min(2, _pointers(topic, words))
-            for topic, meaning in zip(topics, meanings, strict=True)
-        ]
-        return max(zip(topics, fits, strict=True), key=lambda pair: pair[1])
+    def _common_topic(self, text: str, words: list[str], vector: Vectors) -> _Topic | None:
+        pointed = {topic: weight for topic in _common_topics() if (weight := _pointing(topic, words, text))}
+        if not pointed:
+            return None
+        meanings = self._embedder.passages([f"{topic.english}, {topic.korean}: {topic.words}" for topic in pointed])
+        fits = dict(zip(pointed, meanings @ vector, strict=True))
+        return max(pointed, key=lambda topic: fits[topic] + _WORD_BONUS * pointed[topic])
 
 
-def _pointers(topic: _Topic, words: list[str]) -> int:
-    """How many of the words point to the topic. A Korean noun may be part of a compound."""
-    return sum(
-        any(word == pointer or (not pointer.isascii() and pointer in word) for pointer in _stems(topic))
-        for word in set(words)
-    )
+def _pointing(topic: _Topic, words: list[str], text: str) -> float:
+    """How strongly the words point to the topic. Early ones count more, since a sentence opens on its subject."""
+    english, korean = _pointers(topic)
+    places = [at / len(words) for at, word in enumerate(dict.fromkeys(words)) if word in english]
+    places += [text.find(pointer) / len(text) for pointer in korean if pointer in text]  # in compounds too
+    return sum(2 - place for place in places)
 
 
 @cache
-def _stems(topic: _Topic) -> list[str]:
-    return content_words(topic.words)
+def _pointers(topic: _Topic) -> tuple[set[str], list[str]]:
+    english = [word for word in topic.words.split() if word.isascii()]
+    return set(content_words(" ".join(english))), [word for word in topic.words.split() if not word.isascii()]
 
 
 @cache

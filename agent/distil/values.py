@@ -3,27 +3,36 @@
 import re
 from dataclasses import dataclass
 
+from . import cues
+
 _DAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-_MONTH = r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?"
+    r"|nov(?:ember)?|dec(?:ember)?)"
+)
 _NUMBER_WORDS = {
     word: str(number)
     for words in ("one two three four five six seven eight nine ten eleven twelve", "한 두 세 네 다섯")
     for number, word in enumerate(words.split(), 1)
 }
 _NUMBER_WORD = re.compile(r"\b(?:[a-z]{3,6}\b|(?:한|두|세|네|다섯)(?= ?(?:명|번|개|달|시간)))")
-_N = r"\d+(?:[.,]\d+)*"
-_VALUE = re.compile(
-    rf"(?P<weekday>\b(?:{'|'.join(_DAYS)})s?\b|[월화수목금토일]요일)"
-    rf"|(?P<date>\d{{4}}-\d\d-\d\d|\b(?:{_MONTH})\.? \d\d?(?:st|nd|rd|th)?\b|\b\d\d?(?:st|nd|rd|th)? (?:of )?(?:{_MONTH})\b"
-    r"|\d\d?월 ?\d\d?일|\b\d\d?(?:st|nd|rd|th)\b)"
-    r"|(?P<clock>\d\d?(?::\d\d)? ?[ap]m\b|\d\d?:\d\d|\d\d?시(?!간)(?: ?반| ?\d\d?분)?|\bnoon\b|(?<=\bat )\d\d?\b(?![,.]?\d| ?[%a-z]))"
-    rf"|(?P<money>[$€£₩] ?{_N} ?k?\b|{_N} ?(?:[천만억] ?)*원|{_N} ?k? ?(?:dollars|euros?|pounds|won|usd|eur|krw|달러))"
-    rf"|(?P<percent>{_N} ?(?:%|percent|퍼센트|프로))"
-    rf"|(?P<duration>{_N}[ -]?(?:(?:business |working )?(?:sec(?:ond)?|min(?:ute)?|hour|day|week|month|year)s?\b|m?s\b|h\b"
-    r"|초|분(?!기)|시간|영업일|일|주|개월|달|년))"
-    rf"|(?P<count>{_N} ?(?:[kmgt]b\b|[명개회건번장대곳])|(?:(?<=\bis )|(?<=\bto )|(?<=\bnow )|(?<=[은는] )){_N}"
-    rf"|{_N}(?= (?!is\b|has\b|was\b|does\b|goes\b)[a-z]+s\b(?! [a-z]+ing)))"
-)
+_N = r"(?<![\d#])\d{1,12}(?:[.,]\d{1,6}){0,4}"
+_TH = "(?:st|nd|rd|th)"
+_KINDS = {
+    "weekday": rf"\b(?:{'|'.join(_DAYS)})s?\b|[월화수목금토일]요일",
+    "date": rf"\d{{4}}-\d\d-\d\d|\b{_MONTH}\.? \d\d?{_TH}?\b|\b\d\d?{_TH}? (?:of )?{_MONTH}\b|\d\d?월 ?\d\d?일",
+    "monthday": rf"\b\d\d?{_TH}\b|(?<=매[월달] )\d\d?일",
+    "clock": r"\d\d?(?::\d\d)? ?[ap]m\b|\d\d?:\d\d|\d\d?시(?!간)(?: ?반| ?\d\d?분)?|\bnoon\b"
+    r"|(?<=\bat )\d\d?\b(?![,.]?\d| ?%| (?!on\b|every\b|now\b|from\b|instead\b|in\b)[a-z])",
+    "money": rf"[$€£₩] ?{_N} ?k?\b|{_N} ?(?:[천만억] ?)*원|{_N} ?k? ?(?:dollars|euros?|pounds|won|usd|eur|krw|달러)",
+    "percent": rf"{_N} ?(?:%|percent|퍼센트|프로)",
+    "hours": rf"{_N}[ -]?(?:(?:sec(?:ond)?|min(?:ute)?|hour)s?\b|m?s\b|h\b|초|분(?!기)|시간)",
+    "days": rf"{_N}[ -]?(?:(?:business |working )?(?:day|week|month|year)s?\b|영업일|일|주|개월|달|년)",
+    # A bare number may be a name, as in "room 2 is free"; these are the places where it is an amount.
+    "count": rf"{_N} ?(?:[kmgt]b\b|[명개회건번장대곳])|(?:(?<=\b(?:is|to|of) )|(?<=\bnow )|(?<=[은는] )){_N}"
+    rf"|(?<=\bfrom ){_N}|{_N}(?= (?!is\b|has\b|was\b|does\b|goes\b)(?:[a-z]+s\b|[a-z]+(?:/| per )))",
+}
+_VALUE = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))
 
 
 @dataclass(frozen=True)
@@ -33,10 +42,20 @@ class Value:
 
 
 def split_values(text: str) -> tuple[frozenset[Value], str]:
-    """The values, and the lower-case text with a comma where each stood."""
+    """The values that it asserts, and the lower-case text with a comma where each stood."""
     text = _NUMBER_WORD.sub(lambda word: _NUMBER_WORDS.get(word[0], word[0]), text.lower())
-    values = frozenset(Value(found.lastgroup or "", _spelling(found)) for found in _VALUE.finditer(text))
+    values = frozenset(
+        Value(found.lastgroup or "", _spelling(found)) for found in _VALUE.finditer(text) if not _is_former(found)
+    )
     return values, _VALUE.sub(" , ", text)
+
+
+def _is_former(found: re.Match[str]) -> bool:
+    """In "Friday instead of Monday" and "moved from 10 to 11", one value is only what used to hold."""
+    before, after = found.string[max(0, found.start() - 60) : found.start()], found.string[found.end() :][:30]
+    changed_from = before.endswith("from ") and cues.CHANGE.search(before) and " to " in after
+    korean = re.match(r" ?(?:[이가] 아니라|말고|대신|에서 .{1,12}로 )", after)
+    return bool(changed_from or korean or before.endswith((", not ", "instead of ", "rather than ")))
 
 
 def _spelling(found: re.Match[str]) -> str:

@@ -14,7 +14,7 @@ from .notes import read_note
 _CHATS = (".jsonl", ".ndjson")
 _NOTES = (".md", ".markdown", ".txt")
 _KINDS = "JSON Lines chat (.jsonl) and notes (.md, .txt)"
-_NAMELESS = {"messages", "chat", "export", "notes", "index", "readme"}
+_NAMELESS = {"messages", "index", "readme"}
 _log = logging.getLogger("wikimem")
 
 

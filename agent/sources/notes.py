@@ -36,6 +36,8 @@ def read_note(text: str, name: str) -> list[Message]:
         prefix = _PREFIX.match(message.text)
         if prefix and prefix[1].lower() in speakers:
             return replace(message, speaker=prefix[1], text=message.text[prefix.end() :], time=time)
+        if (lead_in := message.headings[-1].removesuffix(":")).lower() in speakers:
+            return replace(message, speaker=lead_in, headings=message.headings[:-1] or message.headings, time=time)
         return replace(message, speaker=author, time=time)
 
     return [attributed(message) for message in messages if not _is_roll_call(message) and message.text not in dated]
