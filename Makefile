@@ -1,0 +1,46 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+PIP := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt
+TORCH := $(shell grep '^torch==' constraints.txt)
+
+.PHONY: install demo test test-live lint types smoke
+
+install: $(VENV)/installed
+
+# PyPI's torch for Linux brings gigabytes of CUDA, so the CPU build goes in first: from wherever pip is set to
+# look, or else from PyTorch's own index.
+$(VENV)/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "wikimem needs Python 3.11 or later. Run: make PYTHON=python3.11 …")'
+	$(PYTHON) -m venv "$(VENV)"
+	@echo "Installing into $(VENV). This takes a few minutes, once."
+	@if [ "$$(uname)" = Linux ]; then \
+		$(PIP) --no-deps '$(TORCH)+cpu' 2>/dev/null || \
+		$(PIP) --no-deps --index-url https://download.pytorch.org/whl/cpu '$(TORCH)'; \
+	fi
+	$(PIP) --editable '.[dev]'
+	@touch "$@"
+
+demo: install
+	@rm -rf build/demo
+	@PATH="$(BIN):$$PATH" bash examples/demo.sh build/demo
+
+test: install
+	"$(BIN)/pytest"
+
+test-live: install
+	"$(BIN)/pytest" -m live
+
+lint: install
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/lint-imports" --no-cache
+
+# The repository's root is the package, whatever the clone is called, so mypy gets it under its real name.
+types: install
+	@mkdir -p build/types/wikimem
+	@for name in __init__.py agent indexer wiki; do ln -sfn "../../../$$name" "build/types/wikimem/$$name"; done
+	cd build/types && "$(BIN)/mypy" --config-file ../../pyproject.toml --strict -p wikimem
+
+smoke: install
+	PATH="$(BIN):$$PATH" bash .ci/smoke
