@@ -16,7 +16,7 @@ from ..wiki.history import Change
 from ..wiki.names import name_keys, safe_name, team_of
 from ..wiki.settings import Settings
 from ..wiki.store import Wiki
-from ..wiki.text import tidy
+from ..wiki.text import one_line, tidy
 from .chat.answer import Answer
 from .chat.context import Budget
 from .chat.loop import Chat, Options
@@ -108,7 +108,7 @@ class WikiMemory:
 
     def ingest(self, path: StrPath | Sequence[StrPath], team: str | None = None, *, again: bool = False) -> Report:
         """Distil files or folders of chat or notes. Messages seen before are skipped, unless `again` is set."""
-        _check_names(team)
+        team = _checked(team)
         paths = [path] if isinstance(path, str | os.PathLike) else path
         return ingest_files(self._reader, [Path(each).expanduser() for each in paths], team, again=again)
 
@@ -122,7 +122,7 @@ class WikiMemory:
 
     def remember(self, text: str, team: str | None = None, topic: str | None = None, *, personal: bool = False) -> Fact:
         """Keep a sentence as typed."""
-        _check_names(team, topic)
+        team, topic = _checked(team), _checked(topic)
         reader, text = self._reader, admit(text)
         if not text:
             raise WikimemError("There is nothing to remember. Give a sentence, such as: Deploys go out on Thursdays.")
@@ -161,7 +161,7 @@ class WikiMemory:
         self, thread: str = "default", *, team: str | None = None, learn: bool | None = None, budget: int | None = None
     ) -> Chat:
         """A conversation that writes back: to `team` when asked to remember, and with `learn` also unasked."""
-        _check_names(team)
+        team = _checked(team)
         learns = self._reader.shared.wiki.settings.learn if learn is None else learn
         return Chat(self._reader, Options(thread, self._budget(budget), team=team, writes_wiki=True, learns=learns))
 
@@ -196,10 +196,11 @@ class WikiMemory:
         return Budget(self._reader.shared.wiki.settings.budget if tokens is None else tokens)
 
 
-def _check_names(*names: str | None) -> None:
-    for name in names:
-        if name is not None:
-            safe_name(name)
+def _checked(name: str | None) -> str | None:
+    """A team or topic that is unusable is refused before any input is queued under it."""
+    if name is not None:
+        safe_name(name)
+    return name and one_line(name)
 
 
 def _listed(teams: Collection[str] | None) -> Collection[str] | None:

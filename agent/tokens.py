@@ -1,4 +1,4 @@
-"""The size of a request, estimated on the high side so that it holds for the usual tokenizers."""
+"""The size of a request, estimated. Four characters a token would undercount Korean several times over."""
 
 import math
 import re

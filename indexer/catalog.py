@@ -89,9 +89,9 @@ class Catalog:
         self._db.execute("DELETE FROM vectors WHERE key NOT IN (SELECT key FROM passages)")
 
     def unembedded(self) -> list[str]:
-        """Shortest first, so that a batch wastes little on padding."""
+        """By length, so that a batch wastes little on padding; longest first, so that time left is not understated."""
         query = "SELECT DISTINCT embedded FROM passages WHERE key NOT IN (SELECT key FROM vectors)"
-        return sorted((text for (text,) in self._db.execute(query)), key=len)
+        return sorted((text for (text,) in self._db.execute(query)), key=len, reverse=True)
 
     def put_vectors(self, vectors: Mapping[str, Vectors]) -> None:
         rows = ((digest(text), vector.tobytes()) for text, vector in vectors.items())

@@ -19,6 +19,17 @@ def test_an_answer_quotes_and_cites_and_declines_in_the_askers_language(memory, 
     assert (declined.text, declined.found, declined.citations) == ("위키에 없는 내용입니다.", False, [])
 
 
+@pytest.mark.parametrize("said", ["hello", "Thanks!", "안녕하세요"])
+def test_a_pleasantry_gets_no_quotation(memory, said):
+    memory.remember("Say hello and thanks to the couriers. 안녕하세요 하고 인사합니다.")
+    assert memory.chat().say(said).citations == []
+
+
+def test_a_navigation_link_is_not_the_answer(memory, root):
+    write(root, "a.md", "[Get reimbursed](b.md)\n\nTo get reimbursed, file a voucher.\n")
+    assert texts(memory.ask("How do I get reimbursed?").citations) == ["To get reimbursed, file a voucher."]
+
+
 @pytest.mark.parametrize(
     ("said", "fact"),
     [

@@ -33,6 +33,13 @@ def test_a_fact_says_who_when_and_in_what_words(memory, root, tmp_path):
     assert git(root, "status", "--porcelain") == ""
 
 
+@pytest.mark.parametrize(
+    "asked", ["is the hotel limit $90 a night", "숙박비 한도를 9만원으로 하면 안 되나요 다들 ㅎㅎ"]
+)
+def test_a_question_without_its_mark_is_no_fact(memory, tmp_path, asked):
+    assert memory.ingest(chat_file(tmp_path, f"Ana: {asked}")).added == 0
+
+
 def test_a_proposal_that_nobody_took_up_is_dropped(memory, tmp_path):
     memory.ingest(chat_file(tmp_path, "Ana: let's cap hotel stays at $90 a night", "Bo: no, that's too low"))
     assert memory.facts() == []
@@ -79,6 +86,7 @@ def test_a_correction_replaces_the_old_fact(memory, old, new):
         ("Ana reports to Bo.", "Bo reports to Ana."),
         ("Refund requests are answered in 2 days.", "Refund requests must be made within 30 days."),
         ("Refund requests are answered in 2 days.", "Refund requests must now be made within 30 days of purchase."),
+        ("Deploys go out on Tuesdays.", "Starting Monday, deploys are moved to the new runner."),
         ("The free plan costs $0.", "The pro plan now costs $20."),
         ("야근 식대는 1만원입니다", "주말 식대는 2만원으로 변경합니다"),
     ],

@@ -66,6 +66,15 @@ def test_a_note_gives_its_date_speakers_and_headings(tmp_path):
     assert {message.time for message in read} == {datetime(2026, 3, 2, tzinfo=UTC)}
 
 
+def test_pasted_colour_codes_and_no_break_spaces_are_not_content(tmp_path):
+    assert messages(tmp_path, "a.md", "-\xa0Tea\xa0is \x1b[32mat four\x1b[0m\n")[0].text == "Tea is at four"
+
+
+def test_a_json_array_is_named_as_one(tmp_path):
+    with pytest.raises(WikimemError, match="JSON array"):
+        messages(tmp_path, "a.json", '[\n{"text": "x"}\n]')
+
+
 def test_a_text_note_is_read_by_the_line_unless_it_is_wrapped(tmp_path):
     wrapped = "The car is serviced every April at the garage behind the old railway\nstation."
     read = messages(tmp_path, "n.txt", f"치과는 한빛치과\n보험은 5월 갱신\n{wrapped}")

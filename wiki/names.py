@@ -39,6 +39,11 @@ def team_of(path: str) -> str:
     return name_key(folder) if slash else ""
 
 
+def in_team(path: str, folder: str) -> bool:
+    """`folder` has its slash. The pages of no team are those at the root."""
+    return path.startswith(folder) if folder else "/" not in path
+
+
 def _is_safe(char: str) -> bool:
     category = unicodedata.category(char)
     return category[0] in "LNM" or category == "So" or char in "-_+"

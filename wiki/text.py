@@ -9,7 +9,7 @@ from .errors import WikimemError
 
 # Markdown ends a line at these alone; str.splitlines also breaks at U+2028 and form feeds.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROL = re.compile("\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _HANGUL = re.compile("[가-힣]")
 _SENTENCE_END = re.compile(r"""(?<=[.!?。？！])["'”’)\]]*\s+|(?<=[。？！])""")
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|vs|etc|approx|incl|dr|mr|mrs|ms|st|no|[a-z])|^\s*\d{1,2})\.$", re.I)
@@ -45,7 +45,7 @@ def split_lines(text: str) -> list[str]:
 
 
 def tidy(text: str) -> str:
-    """Composed characters, plain newlines and no control codes."""
+    """Composed characters, plain newlines and no control or colour codes."""
     return _CONTROL.sub("", unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))).strip()
 
 

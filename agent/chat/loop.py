@@ -93,8 +93,11 @@ class Chat:
         # With nothing to go on, a model could only make something up.
         if self._reader.model and (context.passages or self._store):
             return answer_with_model(context, self._reader.model, self._budget.total, on_text)
-        if self._store and cues.is_telling(context.question) and not cues.asks(context.question):
-            answer = Answer(wording_for(context.question).noted, False, [], context.tokens)
+        said, wording = context.question, wording_for(context.question)
+        if cues.PLEASANTRY.fullmatch(said):
+            answer = Answer(wording.ready, False, [], context.tokens)
+        elif self._store and cues.is_telling(said) and not cues.asks(said):
+            answer = Answer(wording.noted, False, [], context.tokens)
         else:
             answer = answer_by_quoting(context, self._embedder)
         on_text(answer.text)

@@ -3,8 +3,9 @@
 from ...indexer import ranking
 from ...indexer.embedder import Embedder
 from ...indexer.hit import Hit
-from ...indexer.terms import index_terms, query_terms
+from ...indexer.terms import content_words, index_terms, query_terms
 from ..distil import cues
+from ..distil.values import split_values
 from .answer import Answer
 from .context import Context
 from .intent import fact_to_remember
@@ -18,13 +19,20 @@ def answer_by_quoting(context: Context, embedder: Embedder) -> Answer:
     wording, passages = wording_for(context.question), context.passages
     earlier, score = _best_said_earlier(context, embedder)
     best = passages[0].score if passages else 0.0
-    quoted = [hit for hit in passages[:_MOST_QUOTES] if best >= ranking.FITS and hit.score >= best * _NEARLY_AS_GOOD]
+    quoted = [hit for hit in passages if best >= ranking.FITS and hit.score >= best * _NEARLY_AS_GOOD]
+    quoted = [hit for hit in quoted if _says_something(hit, context.question)][:_MOST_QUOTES] or quoted[:1]
     lines = [_quotation(hit, number) for number, hit in enumerate(quoted, 1)]
     if score >= max(ranking.FITS, best * _NEARLY_AS_GOOD) and not any(earlier in hit.text for hit in quoted):
         if best < score * _NEARLY_AS_GOOD**2:
             quoted, lines = [], []
         lines.insert(0, wording.you_said.format(earlier))
     return Answer("\n".join(lines) or wording.not_covered, bool(lines), quoted, context.tokens)
+
+
+def _says_something(hit: Hit, question: str) -> bool:
+    """A navigation link or a rhetorical question can match the question best of all, and answer nothing."""
+    stated = " ".join(cues.statements(hit.text))
+    return bool(hit.fact or split_values(stated)[0] or len({*content_words(stated)} - {*content_words(question)}) > 1)
 
 
 def _quotation(hit: Hit, number: int) -> str:

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from ...wiki.text import tidy
 from ..local import local_state
 
 Destination = Literal["wiki", "personal"]
@@ -34,7 +35,7 @@ class ThreadStore:
     """One thread of one user."""
 
     def __init__(self, folder: Path, user: str | None, name: str) -> None:
-        self._folder, self._key = folder, (user or "", name)
+        self._folder, self._key = folder, (user or "", tidy(name))
 
     def load(self) -> Thread:
         summary, summarised = self._summary()

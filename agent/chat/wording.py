@@ -9,6 +9,7 @@ from ...wiki.text import is_korean
 class Wording:
     not_covered: str
     noted: str
+    ready: str
     you_said: str
     saved: str
     replaces: str
@@ -19,6 +20,7 @@ class Wording:
 _ENGLISH = Wording(
     not_covered="The wiki does not cover this.",
     noted="Noted.",
+    ready="Ask me about the wiki, or say “remember that…”.",
     you_said="You said earlier: “{}”",
     saved="Saved to {}: “{}”",
     replaces="It replaces: “{}”",
@@ -28,6 +30,7 @@ _ENGLISH = Wording(
 _KOREAN = Wording(
     not_covered="위키에 없는 내용입니다.",
     noted="알겠습니다.",
+    ready="위키에 대해 묻거나 “…기억해 줘”라고 말씀해 주세요.",
     you_said="앞서 이렇게 말씀하셨습니다: “{}”",
     saved="{}에 저장했습니다: “{}”",
     replaces="이전 내용을 대체합니다: “{}”",

@@ -81,7 +81,12 @@ _QUESTION = re.compile(
     r"|(?:when|where) (?:is|are|do|does|did|can|will)|(?:can|could|should|do|has) (?:we|you|i|any\w+|some\w+)"
     r"|tell me|explain|summari[sz]e)\b[^.!]*$"
     r"|(?:(?<![끝만빛혼])나요|[인은는한된]가요|(?<!니)까요?|[습합입됩]니까|(?:뭐|누구|언제|어디|얼마)(?:야|죠|예요)"
-    r"|(?:알려|정리해|요약해|설명해|말해) ?(?:줘|줄래|주세요))\W*$|[가-힣][실신] 분(?![가-힣])"
+    r"|(?:알려|정리해|요약해|설명해|말해) ?(?:줘|줄래|주세요))\W*$"
+    r"|(?:[실신] 분|[되하있없]나요|[신인]가요|[않없있]을까요?)(?![가-힣])"
+)
+PLEASANTRY = re.compile(
+    r"(?i)(?:hi|hello|hey|thanks?|thank you|ok(?:ay)?|bye|good (?:morning|night))(?: there| all| a lot)?\W*"
+    r"|(?:안녕|고마워|고맙습니다|감사)[가-힣]{0,3}\W*|[네넵응]\W*"
 )
 _SENTENCE = re.compile(
     r"(?i)[.!]\W*$|\b(?:i|we|my|our|is|are|was|has|have|will|now|thanks)\b|(?:\S+ ){5}"

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ...indexer.index import Index, Progress
 from ...wiki.draft import Draft
 from ...wiki.facts import Fact
+from ...wiki.names import in_team
 from ...wiki.store import Wiki
 from ..model import ChatModel
 from .candidate import Batch, Candidate
@@ -60,7 +61,7 @@ class Distiller:
     def _unread(self, job: Job) -> list[int]:
         """Messages that this clone has not distilled, and that no other clone has made a fact of."""
         conversation, folder = job.conversation, self._wiki.team_folder(job.team)
-        sources = [source for fact in self._wiki.facts() if fact.path.startswith(folder) for source in fact.sources]
+        sources = [source for fact in self._wiki.facts() if in_team(fact.path, folder) for source in fact.sources]
         cited = {(source.message, source.time, source.quote) for source in sources}
         own = {at: conversation.messages[at].source(conversation.origin) for at in self.inbox.unseen(job)}
         return [at for at, source in own.items() if (source.message, source.time, source.quote) not in cited]

@@ -8,6 +8,7 @@ from ...indexer.embedder import Vectors
 from ...indexer.index import Index
 from ...wiki.draft import Draft
 from ...wiki.facts import Fact, Source, last_said
+from ...wiki.names import in_team
 from .candidate import Candidate
 from .comparison import Comparison, first_names, repeats, same_words
 from .topics import Filer, Place
@@ -20,7 +21,7 @@ class TeamFacts:
     """One team's facts, outdated ones included, searchable by meaning."""
 
     def __init__(self, facts: Sequence[Fact], folder: str, index: Index) -> None:
-        own = [fact for fact in facts if fact.path.startswith(folder) and (folder or "/" not in fact.path)]
+        own = [fact for fact in facts if in_team(fact.path, folder)]
         self.ids = [fact.id for fact in own]
         self._vectors = index.vectors_of([fact.text for fact in own])
 

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from ...indexer.embedder import Embedder, Vectors
 from ...indexer.terms import content_words
 from ...wiki.facts import Fact
+from ...wiki.names import in_team
 from ...wiki.store import Wiki
 from ...wiki.text import is_korean, one_line
 from .candidate import Candidate
@@ -38,14 +39,14 @@ class Filer:
     def __init__(self, wiki: Wiki, folder: str, embedder: Embedder) -> None:
         self._wiki, self._folder, self._embedder = wiki, folder, embedder
         titles = {page.path: page.title for page in wiki.fact_pages()}
-        # Where there are no teams, the other pages may be a person's diary, and are not ours to add to.
-        paths = [path for path in wiki.listing().stamps if path.startswith(folder)] if folder else titles
+        # Where there are no teams, a person's other pages may be their diary, and are not ours to add to.
+        for path in wiki.listing().stamps if folder else []:
+            if PurePosixPath(path).parent == PurePosixPath(folder):
+                titles.setdefault(path, PurePosixPath(path).stem)
         self._titles = {
-            path: titles.get(path, PurePosixPath(path).stem)
-            for path in sorted(paths)
-            if path in titles or "/" not in path.removeprefix(folder)
-            if path.startswith(folder) and (folder or "/" not in path)
-            if PurePosixPath(path).stem.lower() not in ("index", "log", "readme")
+            path: title
+            for path, title in sorted(titles.items())
+            if in_team(path, folder) and PurePosixPath(path).stem.lower() not in ("index", "log", "readme")
         }
 
     @property

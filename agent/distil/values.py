@@ -32,6 +32,7 @@ _KINDS = {
     "count": rf"{_N} ?(?:[kmgt]b\b|[명개회건번장대곳])|(?:(?<=\b(?:is|to|of) )|(?<=\bnow )|(?<=[은는] )){_N}"
     rf"|(?<=\bfrom ){_N}|{_N}(?= (?!is\b|has\b|was\b|does\b|goes\b)(?:[a-z]+s\b|[a-z]+(?:/| per )))",
 }
+_STARTING = re.compile(r"(?:starting|as of|effective)(?: next| on| from)? $")
 _VALUE = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))
 
 
@@ -45,17 +46,18 @@ def split_values(text: str) -> tuple[frozenset[Value], str]:
     """The values that it asserts, and the lower-case text with a comma where each stood."""
     text = _NUMBER_WORD.sub(lambda word: _NUMBER_WORDS.get(word[0], word[0]), text.lower())
     values = frozenset(
-        Value(found.lastgroup or "", _spelling(found)) for found in _VALUE.finditer(text) if not _is_former(found)
+        Value(found.lastgroup or "", _spelling(found)) for found in _VALUE.finditer(text) if _is_asserted(found)
     )
     return values, _VALUE.sub(" , ", text)
 
 
-def _is_former(found: re.Match[str]) -> bool:
-    """In "Friday instead of Monday" and "moved from 10 to 11", one value is only what used to hold."""
+def _is_asserted(found: re.Match[str]) -> bool:
+    """Not so what used to hold ("instead of Monday", "moved from 10 to 11"), nor the day that a rule starts."""
     before, after = found.string[max(0, found.start() - 60) : found.start()], found.string[found.end() :][:30]
     changed_from = before.endswith("from ") and cues.CHANGE.search(before) and " to " in after
     korean = re.match(r" ?(?:[이가] 아니라|말고|대신|에서 .{1,12}로 )", after)
-    return bool(changed_from or korean or before.endswith((", not ", "instead of ", "rather than ")))
+    starts = found.lastgroup in ("weekday", "date") and (after.startswith("부터") or _STARTING.search(before))
+    return not (changed_from or korean or starts or before.endswith((", not ", "instead of ", "rather than ")))
 
 
 def _spelling(found: re.Match[str]) -> str:

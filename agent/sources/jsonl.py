@@ -12,6 +12,8 @@ _EXAMPLE = '{"time": "2026-03-02T09:30:00+09:00", "speaker": "Mina", "text": "..
 
 
 def read_chat(text: str, name: str) -> list[Message]:
+    if text.lstrip().startswith("["):
+        raise WikimemError(f"{name} is a JSON array, not JSON Lines. Put one object on each line (`jq -c '.[]'` does).")
     messages = []
     for number, line in enumerate(split_lines(text), 1):
         try:

@@ -26,7 +26,7 @@ _WRAPPED_LENGTH = 60
 
 
 def read_note(text: str, name: str) -> list[Message]:
-    page = Page(PurePath(name).name, text)
+    page = Page(PurePath(name).name, text.replace("\xa0", " "))  # as pasted from a web page
     messages = list(_messages(page))
     dated = [message.text for message in messages[:10] if _DATE_LINE.match(message.text)]
     time = _date(page.front_matter.get("date", ""), *dated, PurePath(name).name, page.title)
