@@ -23,6 +23,6 @@ run wikimem -C "$wiki" ingest "$examples/결제.jsonl" --team 결제
 run git -C "$wiki" -c core.quotePath=false log --patch --reverse --format='%n%h %s' -2
 run wikimem -C "$wiki" ask "환불은 얼마부터 팀장 승인이 필요해요?"
 run wikimem -C "$wiki" ask "When do we release to production?"
-run wikimem -C "$wiki" remember "Production releases now go out on Thursdays." --team platform
+run wikimem -C "$wiki" --user Emeka remember "Production releases now go out on Thursdays." --team platform
 run git -C "$wiki" show --format='%h %s'
 run wikimem -C "$wiki" ask "When do we release to production?"

@@ -171,12 +171,12 @@ def test_the_wiki_does_not_learn_from_its_own_pages(memory, root):
 
 
 def test_a_secret_reaches_no_file(memory, root, tmp_path):
-    report = memory.ingest(chat_file(tmp_path, "Ana: The wifi password is Otter-99-Blue and it changes every June."))
+    report = memory.ingest(chat_file(tmp_path, "Ana: The password is Otter-99-Blue. Laptops are replaced every June."))
     memory.remember("The router password is Otter-99-Blue")
     with memory.chat() as chat:
         chat.say("My password is Otter-99-Blue.")
     files = [path for folder in (root, tmp_path / "home") for path in folder.rglob("*") if path.is_file()]
-    assert report.secrets_removed == 1
+    assert (report.secrets_removed, report.added) == (1, 1)
     assert b"Otter-99" not in git(root, "log", "-p").encode() + b"".join(path.read_bytes() for path in files)
 
 
@@ -187,3 +187,13 @@ def test_a_bad_file_stops_the_run_before_any_write(memory, root, tmp_path):
     with pytest.raises(WikimemError, match=r"b\.jsonl, line 1"):
         memory.ingest(tmp_path / "in")
     assert (snapshot(root), memory.status().pending) == (before, ())
+
+
+def test_the_readme_shows_a_real_page_and_answer(memory, root):
+    readme = (ROOT / "README.md").read_text()
+    page, console = (readme.split(f"```{kind}\n")[1].split("```")[0] for kind in ("markdown", "console"))
+    asked, quoted, cited = console.splitlines()
+    memory.ingest(ROOT / "examples/platform.jsonl", team="platform")
+    answer = memory.ask(asked.split('"')[1])
+    assert (answer.text, f"[1] {answer.citations[0].path}:{answer.citations[0].first_line}") == (quoted, cited)
+    assert (root / answer.citations[0].path).read_text().endswith(page)

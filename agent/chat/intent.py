@@ -1,6 +1,10 @@
-"""Recognise a request to remember, and a question that leans on the one before."""
+"""What a person means by a turn: to have something remembered, to follow up, or to tell."""
 
 import re
+from collections.abc import Sequence
+
+from ..distil import cues
+from .threads import Turn
 
 _ENGLISH = re.compile(
     r"(?is)(?:(?:ok(?:ay)?|also|and|oh|hey)[, ]+)?(?:(?P<polite>(?:can|could|would) you )?(?:please,? )?)remember"
@@ -33,3 +37,9 @@ def fact_to_remember(said: str) -> str | None:
 
 def is_follow_up(question: str) -> bool:
     return len(question.split()) <= 8 and bool(_FOLLOW_UP.search(question))
+
+
+def told_in(turns: Sequence[Turn]) -> list[str]:
+    """What the person stated. Requests to remember are left to the wiki, where they may since have been corrected."""
+    told = [turn.said for turn in turns if fact_to_remember(turn.said) is None and cues.is_telling(turn.said)]
+    return [sentence for said in told for sentence in cues.statements(said)]

@@ -8,7 +8,7 @@ from ..distil import cues
 from ..distil.values import split_values
 from .answer import Answer
 from .context import Context
-from .intent import fact_to_remember
+from .intent import told_in
 from .wording import wording_for
 
 _MOST_QUOTES = 3
@@ -42,9 +42,7 @@ def _quotation(hit: Hit, number: int) -> str:
 
 def _best_said_earlier(context: Context, embedder: Embedder) -> tuple[str, float]:
     """The sentence of the summary or the recent turns that best answers the question, scored as a passage is."""
-    told = [turn.said for turn in context.recent if fact_to_remember(turn.said) is None and cues.is_telling(turn.said)]
-    recent = [sentence for text in told for sentence in cues.statements(text)]
-    said = [*filter(None, context.summary.split("\n")), *recent]
+    said = [*filter(None, context.summary.split("\n")), *told_in(context.recent)]
     if not said:
         return "", 0.0
     terms = [set(index_terms(sentence)) for sentence in said]

@@ -14,6 +14,7 @@ from ..model import ChatModel, structured_overhead, too_small
 from ..prompts import prompt
 from ..tokens import ChatMessage, clip, count_tokens, request_tokens, split
 from .context import Budget
+from .intent import told_in
 from .threads import Turn
 
 _LEAST_ROOM = 40
@@ -44,7 +45,7 @@ def summarise_with_model(summary: str, turns: Sequence[Turn], model: ChatModel, 
 def summarise_by_choosing(summary: str, turns: Sequence[Turn], embedder: Embedder, budget: Budget) -> str:
     """The person's own sentences, one a line: those most likely to matter, without those that they corrected."""
     lines = summary.split("\n") if summary else []
-    for new in dict.fromkeys(clip(part, budget.summary // 2) for turn in turns for part in cues.statements(turn.said)):
+    for new in dict.fromkeys(clip(sentence, budget.summary // 2) for sentence in told_in(turns)):
         vectors = embedder.passages([new, *lines])
         similarities = vectors[1:] @ vectors[0]
         lines = [

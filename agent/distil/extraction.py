@@ -71,10 +71,9 @@ def with_speaker(text: str, message: Message) -> str:
 
 
 def _sayable(message: Message) -> list[str]:
-    # "The password is [secret removed]" is no use to anyone, and a joke is not meant.
-    if REMOVED in message.text or cues.LAUGHTER.search(message.text):
-        return []
-    return [part for part in cues.statements(message.text) if not (_is_open_proposal(part) or cues.HEDGE.search(part))]
+    """What the speaker asserts and means. "The password is [secret removed]" is no use to anyone."""
+    parts = [] if cues.LAUGHTER.search(message.text) else cues.statements(message.text)
+    return [part for part in parts if not (REMOVED in part or _is_open_proposal(part) or cues.HEDGE.search(part))]
 
 
 def _is_open_proposal(sentence: str) -> bool:

@@ -92,7 +92,7 @@ def _check(edit: ProposedEdit, messages: dict[str, Message], facts: set[str], or
     if not cited or not set(edit.messages) <= messages.keys():
         reason = "it does not cite messages that were shown"
     elif not quoted:
-        reason = f'no cited message says "{shorten(quote, 60)}"'
+        reason = f'no cited message says "{shorten(quote, 60)}"' if quote else "it quotes nothing"
     elif edit.action != "add" and edit.fact not in facts:
         reason = f"the fact `{shorten(edit.fact or '', 20)}` was not shown"
     elif edit.action != "confirm" and not 0 < len(text) <= _FACT_LENGTH:
