@@ -16,11 +16,12 @@ _NEARLY_AS_GOOD = 0.9
 
 
 def answer_by_quoting(context: Context, embedder: Embedder) -> Answer:
-    wording, passages = wording_for(context.question), context.passages
+    wording = wording_for(context.question)
     earlier, score = _best_said_earlier(context, embedder)
-    best = passages[0].score if passages else 0.0
-    quoted = [hit for hit in passages if best >= ranking.FITS and hit.score >= best * _NEARLY_AS_GOOD]
-    quoted = [hit for hit in quoted if _says_something(hit, context.question)][:_MOST_QUOTES] or quoted[:1]
+    fitting = [hit for hit in context.passages if hit.score >= ranking.FITS]
+    fitting = [hit for hit in fitting if _says_something(hit, context.question)] or fitting[:1]
+    best = fitting[0].score if fitting else 0.0
+    quoted = [hit for hit in fitting[:_MOST_QUOTES] if hit.score >= best * _NEARLY_AS_GOOD]
     lines = [_quotation(hit, number) for number, hit in enumerate(quoted, 1)]
     if score >= max(ranking.FITS, best * _NEARLY_AS_GOOD) and not any(earlier in hit.text for hit in quoted):
         if best < score * _NEARLY_AS_GOOD**2:
@@ -32,7 +33,8 @@ def answer_by_quoting(context: Context, embedder: Embedder) -> Answer:
 def _says_something(hit: Hit, question: str) -> bool:
     """A navigation link or a rhetorical question can match the question best of all, and answer nothing."""
     stated = " ".join(cues.statements(hit.text))
-    return bool(hit.fact or split_values(stated)[0] or len({*content_words(stated)} - {*content_words(question)}) > 1)
+    new_words = {*content_words(stated)} - {*content_words(question)}
+    return bool(hit.fact or cues.is_telling(stated) or split_values(stated)[0] or len(new_words) > 1)
 
 
 def _quotation(hit: Hit, number: int) -> str:
