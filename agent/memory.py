@@ -20,7 +20,7 @@ from ..wiki.text import one_line, tidy
 from .chat.answer import Answer
 from .chat.context import Budget
 from .chat.loop import Chat, Options
-from .distil.candidate import Candidate
+from .distil.candidate import typed
 from .distil.report import Report
 from .ingesting import ingest_files, ingest_pending, pending
 from .reader import Reader, admit, now
@@ -126,7 +126,7 @@ class WikiMemory:
         reader, text = self._reader, admit(text)
         if not text:
             raise WikimemError("There is nothing to remember. Give a sentence, such as: Deploys go out on Thursdays.")
-        candidate = Candidate(text, (reader.message(text, now()).source("remember"),), topic, as_typed=True)
+        candidate = typed(reader.message(text, now()), "remember", topic)
         return reader.workspace(personal).distiller.write([candidate], "remember", team, reader.user)[1][0]
 
     def search(self, question: str, limit: int = 10, teams: Collection[str] | None = None) -> list[Hit]:

@@ -11,7 +11,7 @@ from .answer import Answer
 from .context import Context
 from .wording import declines
 
-CITATION = re.compile(r"`[^`]*`|(?P<space> ?)(?<![A-Za-z_])\[(?P<numbers>\d{1,2}(?:, ?\d{1,2})*)\]")
+_CITATION = re.compile(r"`[^`]*`|(?P<space> ?)(?<![A-Za-z_])\[(?P<numbers>\d{1,2}(?:, ?\d{1,2})*)\]")
 _UNFINISHED = re.compile(r"\s*(?:\[[\d, ]*|</?[a-z]{0,5})$")
 
 
@@ -52,4 +52,4 @@ def _renumber(reply: str, passages: Sequence[Hit]) -> tuple[str, list[Hit]]:
         cited.extend(number for number in dict.fromkeys(numbers) if number not in cited)
         return found["space"] * bool(numbers) + "".join(f"[{cited.index(number) + 1}]" for number in numbers)
 
-    return CITATION.sub(renumbered, tidy(without_reasoning(reply))), [passages[number - 1] for number in cited]
+    return _CITATION.sub(renumbered, tidy(without_reasoning(reply))), [passages[number - 1] for number in cited]

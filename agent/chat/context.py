@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ...indexer.hit import Hit
 from ...wiki.text import shorten
@@ -70,7 +71,7 @@ class Budget:
         messages = [instructions, *_exchanges(recent), ChatMessage("user", "".join(parts.values()))]
         return Context(question, passages, summary, recent, messages, tokens)
 
-    @property
+    @cached_property
     def _room(self) -> int:
         return self.total - max(request_tokens([_instructions(sample)]) for sample in ("a", "가")) - MESSAGE_OVERHEAD
 
@@ -95,14 +96,13 @@ def _latest(turns: Sequence[Turn], room: int) -> list[Turn]:
 
 def _best(hits: Sequence[Hit], room: int) -> list[Hit]:
     """The best passages that fit. The very best is clipped rather than left out."""
+    if hits and count_tokens(_wiki(hits[:1])) > room:
+        text = clip(hits[0].text, room - count_tokens(_wiki([replace(hits[0], text="")])) - 2)
+        hits = [replace(hits[0], text=text)] if text else []
     kept: list[Hit] = []
     for hit in hits:
         if count_tokens(_wiki([*kept, hit])) <= room:
             kept.append(hit)
-        elif not kept and (text := clip(hit.text, room - count_tokens(_wiki([replace(hit, text="")])) - 2)):
-            return [replace(hit, text=text)] if count_tokens(_wiki([replace(hit, text=text)])) <= room else []
-        elif not kept:
-            break
     return kept
 
 

@@ -38,7 +38,6 @@ class Chat:
 
     def __init__(self, reader: Reader, options: Options) -> None:
         self._reader, self._options, self._budget = reader, options, options.budget
-        self._embedder = reader.shared.index.embedder
         folder = reader.shared.wiki.local_dir
         self._store = None if options.thread is None else ThreadStore(folder, reader.user, options.thread)
         self._learnt = Report()
@@ -82,7 +81,9 @@ class Chat:
             if model:
                 summary = summarise_with_model(thread.summary, overflow, model, self._budget)
             else:
-                summary = summarise_by_choosing(thread.summary, overflow, self._embedder, self._budget)
+                summary = summarise_by_choosing(
+                    thread.summary, overflow, self._reader.shared.index.embedder, self._budget
+                )
         except WikimemError as error:
             _log.warning("The summary stays as it was, and will be brought up to date later. %s", error)
             return thread
@@ -99,7 +100,7 @@ class Chat:
         elif self._store and cues.is_telling(said) and not cues.asks(said):
             answer = Answer(wording.noted, False, [], context.tokens)
         else:
-            answer = answer_by_quoting(context, self._embedder)
+            answer = answer_by_quoting(context, self._reader.shared.index.embedder)
         on_text(answer.text)
         return answer
 

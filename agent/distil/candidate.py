@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...wiki.facts import Source
+from ..sources.message import Message
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,11 @@ class Candidate:
     confirms: str | None = None
     replaces: str | None = None
     as_typed: bool = False  # a person chose these words, so only the same words are a restatement
+
+
+def typed(message: Message, origin: str, topic: str | None = None) -> Candidate:
+    """A message that is to be kept word for word."""
+    return Candidate(message.text, (message.source(origin),), topic, as_typed=True)
 
 
 @dataclass(frozen=True)

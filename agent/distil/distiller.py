@@ -9,7 +9,7 @@ from ...wiki.facts import Fact
 from ...wiki.names import in_team
 from ...wiki.store import Wiki
 from ..model import ChatModel
-from .candidate import Batch, Candidate
+from .candidate import Batch, Candidate, typed
 from .extraction import extract_from_chat
 from .inbox import Inbox, Job
 from .minutes import extract_from_note
@@ -69,9 +69,7 @@ class Distiller:
     def _batches(self, job: Job, positions: list[int], model: ChatModel | None, budget: int) -> Iterator[Batch]:
         conversation = job.conversation
         if conversation.kind == "typed":
-            typed = [conversation.messages[at] for at in positions]
-            facts = [Candidate(said.text, (said.source(conversation.origin),), as_typed=True) for said in typed]
-            yield Batch(facts, positions)
+            yield Batch([typed(conversation.messages[at], conversation.origin) for at in positions], positions)
         elif model:
             yield from propose(conversation, positions, model, budget, lambda texts: self._nearby(texts, job.team))
         else:

@@ -70,8 +70,8 @@ class Reconciler:
     def _restated(self, candidate: Candidate, near: list[Fact]) -> Fact | None:
         if candidate.confirms in self._draft.facts:
             return self._draft.facts[candidate.confirms]
+        is_same = same_words if candidate.as_typed else repeats
         for fact in sorted(near, key=lambda fact: fact.outdated):
-            is_same = same_words if candidate.as_typed else repeats
             if not is_same(candidate.text, fact.text) or fact.id == candidate.replaces:
                 continue
             # Said again after it was replaced, an outdated fact is a change back.
