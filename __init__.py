@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from .agent.distil.report import Report
     from .agent.memory import Status, WikiMemory
     from .indexer.hit import Hit
-    from .indexer.index import Update
+    from .indexer.reading import Update
     from .wiki.errors import WikimemError
     from .wiki.facts import Fact, Source
     from .wiki.history import Change
@@ -38,7 +38,7 @@ _MODULES = {
     "Report": ".agent.distil.report",
     "Source": ".wiki.facts",
     "Status": ".agent.memory",
-    "Update": ".indexer.index",
+    "Update": ".indexer.reading",
     "WikiMemory": ".agent.memory",
     "WikimemError": ".wiki.errors",
 }

@@ -3,13 +3,14 @@
 import logging
 import os
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from ..indexer.hit import Hit
-from ..indexer.index import Progress, Update, no_progress
+from ..indexer.query import Query
+from ..indexer.reading import Progress, Update, no_progress
 from ..wiki.errors import WikimemError
 from ..wiki.facts import Fact
 from ..wiki.history import Change
@@ -24,6 +25,7 @@ from .distil.candidate import typed
 from .distil.report import Report
 from .ingesting import ingest_files, ingest_pending, pending
 from .reader import Reader, admit, now
+from .scoping import Day, Names, scope_of
 
 StrPath = str | os.PathLike[str]
 _log = logging.getLogger("wikimem")
@@ -35,7 +37,7 @@ class Status:
     pages: int
     facts: int
     passages: int
-    unembedded: int  # passages that the next search or refresh will embed
+    unembedded: int  # passages that only keywords find so far
     embedder: str
     model: str | None
     budget: int
@@ -129,11 +131,23 @@ class WikiMemory:
         candidate = typed(reader.message(text, now()), "remember", topic)
         return reader.workspace(personal).distiller.write([candidate], "remember", team, reader.user)[1][0]
 
-    def search(self, question: str, limit: int = 10, teams: Collection[str] | None = None) -> list[Hit]:
+    def search(
+        self,
+        question: str,
+        limit: int = 10,
+        teams: Names = None,
+        *,
+        folders: Names = None,
+        tags: Names = None,
+        since: Day = None,
+        until: Day = None,
+        rerank: bool = False,
+    ) -> list[Hit]:
         """The best passages first. Outdated facts are left out."""
         if limit < 0:
             raise WikimemError(f"The limit is {limit}. Give the number of hits that you want.")
-        return self._reader.search(question, limit, _listed(teams))
+        query = Query(question, limit, scope_of(teams, folders, tags, since, until))
+        return self._reader.search_reranked(query) if rerank else self._reader.search(query)
 
     def facts(self, team: str | None = None, outdated: bool = False, *, personal: bool = False) -> list[Fact]:
         """The current facts, in page order; `outdated` adds the replaced ones."""
@@ -151,19 +165,32 @@ class WikiMemory:
         thread: str | None = None,
         budget: int | None = None,
         *,
-        teams: Collection[str] | None = None,
+        teams: Names = None,
+        folders: Names = None,
+        tags: Names = None,
+        since: Day = None,
+        until: Day = None,
+        rerank: bool = False,
         on_text: Callable[[str], None] | None = None,
     ) -> Answer:
         """Answer with citations, carrying on a thread if one is named. Never writes a team page."""
-        return Chat(self._reader, Options(thread, self._budget(budget), _listed(teams))).say(question, on_text=on_text)
+        options = Options(thread, self._budget(budget), scope_of(teams, folders, tags, since, until), rerank)
+        return Chat(self._reader, options).say(question, on_text=on_text)
 
     def chat(
-        self, thread: str = "default", *, team: str | None = None, learn: bool | None = None, budget: int | None = None
+        self,
+        thread: str = "default",
+        *,
+        team: str | None = None,
+        learn: bool | None = None,
+        budget: int | None = None,
+        rerank: bool = False,
     ) -> Chat:
         """A conversation that writes back: to `team` when asked to remember, and with `learn` also unasked."""
         team = _checked(team)
         learns = self._reader.shared.wiki.settings.learn if learn is None else learn
-        return Chat(self._reader, Options(thread, self._budget(budget), team=team, writes_wiki=True, learns=learns))
+        options = Options(thread, self._budget(budget), rerank=rerank, team=team, writes_wiki=True, learns=learns)
+        return Chat(self._reader, options)
 
     def history(self, target: str, *, personal: bool = False) -> list[Change]:
         """Who changed a page (by path) or a fact (by id), and when. Newest first."""
@@ -201,7 +228,3 @@ def _checked(name: str | None) -> str | None:
     if name is not None:
         safe_name(name)
     return name and one_line(name)
-
-
-def _listed(teams: Collection[str] | None) -> Collection[str] | None:
-    return [teams] if isinstance(teams, str) else teams

@@ -3,13 +3,14 @@
 import getpass
 import logging
 import os
-from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
+from ..indexer import reranker
 from ..indexer.hit import Hit
-from ..indexer.index import Progress
+from ..indexer.query import Query
+from ..indexer.reading import Progress
 from ..wiki.store import Wiki
 from ..wiki.text import digest, one_line, tidy
 from .distil.inbox import Job
@@ -42,11 +43,15 @@ class Reader:
     def workspaces(self) -> list[Workspace]:
         return [self.shared, *filter(None, [self.personal.existing()])]
 
-    def search(self, question: str, limit: int, teams: Collection[str] | None) -> list[Hit]:
-        hits = self.shared.index.search(question, limit, teams, self.progress)
-        if teams is None and (own := self.personal.existing()):
-            hits += [replace(hit, personal=True) for hit in own.index.search(question, limit, None, self.progress)]
-        return sorted(hits, key=lambda hit: -hit.score)[:limit]
+    def search(self, query: Query) -> list[Hit]:
+        hits = self.shared.index.search(query, self.progress)
+        if query.scope.teams is None and query.scope.folders is None and (own := self.personal.existing()):
+            hits += [replace(hit, personal=True) for hit in own.index.search(query, self.progress)]
+        return sorted(hits, key=lambda hit: -hit.score)[: query.limit]
+
+    def search_reranked(self, query: Query) -> list[Hit]:
+        hits, wiki = self.search(replace(query, limit=max(query.limit, reranker.DEPTH))), self.shared.wiki
+        return reranker.rerank(wiki.settings.reranker, wiki.root, query.in_full, hits)[: query.limit]
 
     def distil(self, workspace: Workspace, job: Job, budget: int) -> Report:
         return workspace.distiller.run(job, self.model, budget, self.progress)

@@ -16,3 +16,5 @@ class Hit:
     speaker: str = ""
     time: datetime | None = None
     personal: bool = False  # `path` is in the reader's personal memory, not in the wiki
+    fit: float = 0.0  # how well it fits the question by itself; `score` also counts what stands around it
+    provisional: bool = False  # the index still lacked vectors, so the search went mostly by keywords

@@ -39,6 +39,7 @@ def cut(page: Page, embedder: Embedder) -> list[Passage]:
     facts = {entry.block.first: entry.fact for entry in page.entries}
     capacity = min(embedder.capacity, _MOST_TOKENS)
     passages: list[Passage] = []
+    labels: dict[tuple[str, ...], tuple[str, int]] = {}  # with the room that each leaves
     joinable = False
     for block in _content(page):
         headings = tuple(dict.fromkeys(filter(None, [page.title, *(one_line(plain(h)) for h in block.headings)])))
@@ -48,8 +49,10 @@ def cut(page: Page, embedder: Embedder) -> list[Passage]:
             passages.append(Passage(fact.text, block.first, block.last, headings, "", fact.id, speaker, time))
             joinable = False
             continue
-        label = _label(headings, embedder, capacity // 4)
-        room = capacity - embedder.count(label) - 2
+        if headings not in labels:
+            label = _label(headings, embedder, capacity // 4)
+            labels[headings] = label, capacity - embedder.count(label) - 2
+        label, room = labels[headings]
         for piece in _pieces(block, embedder, room):
             passage = replace(piece, headings=headings, label=label)
             joined = _join(passages[-1], passage, block) if joinable else None

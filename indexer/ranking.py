@@ -1,27 +1,78 @@
-"""One score from meaning and keywords.
+"""One score from meaning, keywords and what stands around a passage."""
 
-A fixed weight on BM25 loses to vectors alone on paraphrases, where a few stray words match. So keywords count in
-proportion to how much of the question they cover. The score is absolute, not a rank: it can be compared between two
-indexes, and tells when nothing fits.
-"""
+from collections.abc import Callable
+from dataclasses import dataclass
 
-import math
-from collections.abc import Collection, Mapping
+import numpy as np
 
-_KEYWORD_WEIGHT = 0.8
-# Set for the default embedder: the least score at which a passage is worth showing a model, and worth quoting.
+from . import words
+from .catalog import Ids
+from .embedder import Vectors
+from .keywords import Coverage
+from .layout import Layout, Mask
+
+# Coverage counts squared. A fixed weight lets a few stray words outrank a good paraphrase.
+_KEYWORDS = 0.9
+_PAGE_KEYWORDS = 0.15
+# How far a passage rises toward a better one. An answer follows its question more often than it leads up to it.
+# Together they stay under 1, so no passage overtakes the one that lifts it.
+_TOWARD_NEIGHBOUR = {-1: 0.3, 1: 0.2, -2: 0.1, 2: 0.1}
+_TOWARD_PAGE = 0.15
+_MATCHED_BY_WORD = 200
+
+# Set for the default embedder: the least fit at which a passage is worth showing a model, and worth quoting.
 RELATED = 0.3
 FITS = 0.5
 
 
-def term_weights(frequencies: Mapping[str, int], passages: int) -> dict[str, float]:
-    """Each term's share of the question, by rarity. Unlike FTS5's, it stays positive on a tiny wiki."""
-    rarity = {term: math.log(1 + (passages + 1) / (count + 1)) for term, count in frequencies.items()}
-    total = sum(rarity.values())
-    return {term: value / total for term, value in rarity.items()}
+@dataclass(frozen=True)
+class Evidence:
+    """For every position in the layout."""
+
+    cosines: Vectors
+    coverage: Coverage
+    within: Mask | None
+    question_words: Vectors | None
+    words_of: Callable[[Ids], dict[int, bytes]]
 
 
-def score(similarity: float, terms: Collection[str], weights: Mapping[str, float], bm25_share: float) -> float:
-    """`bm25_share` is the passage's BM25 over the best passage's."""
-    coverage = sum(weight for term, weight in weights.items() if term in terms)
-    return similarity + _KEYWORD_WEIGHT * coverage * (1 + bm25_share) / 2
+def rank(layout: Layout, evidence: Evidence, limit: int) -> tuple[Ids, Vectors]:
+    """The best positions, in order, and their scores."""
+    coverage = evidence.coverage
+    scores = evidence.cosines + _KEYWORDS * coverage.passages**2 + _PAGE_KEYWORDS * coverage.pages[layout.page_of]
+    candidates = best(layout, scores, evidence.within, max(limit, _MATCHED_BY_WORD))
+    if evidence.question_words is not None:
+        _add_word_matches(scores, candidates[:_MATCHED_BY_WORD], layout, evidence.question_words, evidence.words_of)
+    pool = np.unique([candidates, *(layout.beside(candidates, step) for step in _TOWARD_NEIGHBOUR)])
+    own, page_best = scores[pool], np.zeros(layout.page_count, np.float32)
+    np.maximum.at(page_best, layout.page_of[pool], own)
+    lifted = own + _TOWARD_PAGE * (page_best[layout.page_of[pool]] - own)
+    for step, share in _TOWARD_NEIGHBOUR.items():
+        lifted += share * np.maximum(scores[layout.beside(pool, step)] - own, 0)
+    chosen = np.lexsort((layout.order[pool], -lifted))[:limit]
+    return pool[chosen], lifted[chosen]
+
+
+def best(layout: Layout, scores: Vectors, within: Mask | None, count: int) -> Ids:
+    positions = np.arange(len(layout)) if within is None else np.flatnonzero(within)
+    if len(positions) > count:
+        eligible = scores if within is None else scores[positions]
+        positions = positions[eligible >= np.partition(eligible, -count)[-count]]
+    return positions[np.lexsort((layout.order[positions], -scores[positions]))[:count]]
+
+
+def fit(cosines: Vectors, coverage: Vectors) -> Vectors:
+    """Unlike a score, it leaves out whatever depends on the other passages found, and so can tell that none fits."""
+    return np.asarray(cosines + 0.8 * np.minimum(coverage, 1), dtype=np.float32)
+
+
+def _add_word_matches(
+    scores: Vectors, candidates: Ids, layout: Layout, question: Vectors, words_of: Callable[[Ids], dict[int, bytes]]
+) -> None:
+    stored = {id_: packed for id_, packed in words_of(layout.ids[candidates]).items() if packed}
+    if stored:
+        matches = words.matches(question, list(stored.values()))
+        # The passages that were not compared are taken to match as the poorer ones do.
+        poor = np.sort(matches)[len(matches) // 10]
+        scores += poor
+        scores[layout.positions(np.array(list(stored)))] += matches - poor

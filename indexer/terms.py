@@ -57,6 +57,11 @@ def content_words(text: str) -> list[str]:
     return [stem for stem in stems if not (_SYLLABIC.match(stem) and stem in _STOP_WORDS)]
 
 
+def content_spans(text: str) -> list[tuple[int, int]]:
+    """Where the words that carry meaning stand."""
+    return [word.span() for word in re.finditer(r"\w+", text) if word[0].lower() not in _STOP_WORDS]
+
+
 def _words(text: str) -> list[str]:
     return _WORD.findall(_CONTRACTION.sub("", unicodedata.normalize("NFKC", text).lower()))
 

@@ -1,51 +1,57 @@
 """The FAISS index: a copy in memory of the catalog's vectors, by passage id."""
 
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
-from .catalog import Catalog
+from .catalog import Catalog, Ids
 from .embedder import Vectors
+from .layout import Layout, Mask
 
 
 class VectorIndex:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._version: tuple[int, int] | None = None
-        self._ids: set[int] = set()
         self._index: Any = None
+        self._ids: Ids = np.empty(0, np.int64)  # of the rows of the FAISS index
+        self._last_ids = (0, 0)
+        self._positions: Ids = np.empty(0, np.int64)  # in the layout, of each row
+        self._passages = 0
 
-    def nearest(self, vector: Vectors, limit: int, among: Collection[int] | None) -> list[int]:
+    @property
+    def is_complete(self) -> bool:
+        return len(self._ids) == self._passages
+
+    def follow(self, layout: Layout) -> None:
         import faiss
 
-        self._follow_catalog()
-        if not self._ids:
-            return []
-        selector = None if among is None else faiss.IDSelectorBatch(_array(among))
+        if not (live := np.isin(self._ids, layout.ids)).all():
+            self._index.remove_ids(np.flatnonzero(~live))  # the rest keep their order
+            self._ids = self._ids[live]
+        for ids, vectors in self._catalog.vectors_after(self._last_ids):
+            if not len(self._ids):
+                self._index = faiss.IndexFlatIP(vectors.shape[1])  # flat, since a graph index cannot remove a vector
+            self._index.add(vectors)
+            self._ids = np.concatenate([self._ids, ids])
+        self._last_ids = self._catalog.last_ids()
+        self._positions, self._passages = layout.positions(self._ids), len(layout)
+
+    def similarities(self, vector: Vectors, within: Mask | None) -> Vectors:
+        """The cosine at each position; 0 where it is negative, out of scope or not yet embedded."""
+        import faiss
+
+        cosines = np.zeros(self._passages, np.float32)
+        if not len(self._ids):
+            return cosines
+        in_scope = None if within is None else np.packbits(within[self._positions], bitorder="little")
+        selector = None if in_scope is None else faiss.IDSelectorBitmap(in_scope)  # type: ignore[call-arg,arg-type]
         parameters = faiss.SearchParameters(sel=selector)  # type: ignore[call-arg]
-        _, ids = self._index.search(vector[None], min(limit, len(self._ids)), params=parameters)
-        return [int(id_) for id_ in ids[0] if id_ >= 0]
-
-    def _follow_catalog(self) -> None:
-        """An id is never used twice, so comparing ids finds every change, another process's too."""
-        import faiss
-
-        version = self._catalog.version()
-        if version == self._version:
-            return
-        ids = self._catalog.ids()
-        if gone := self._ids - ids:
-            self._index.remove_ids(_array(gone))
-            self._ids -= gone
-        if new := self._catalog.vectors_of_ids(ids - self._ids):
-            vectors = np.array(list(new.values()))
-            # Flat, because a graph index cannot remove a vector.
-            self._index = self._index or faiss.IndexIDMap2(faiss.IndexFlatIP(vectors.shape[1]))
-            self._index.add_with_ids(vectors, _array(new))
-            self._ids |= new.keys()
-        self._version = version
-
-
-def _array(ids: Collection[int]) -> Any:
-    return np.fromiter(ids, np.int64, len(ids))
+        # One scan is bound by memory, and OpenMP's idle threads would spin on the cores that the embedder needs.
+        threads = faiss.omp_get_max_threads()
+        faiss.omp_set_num_threads(1)
+        try:
+            _, found, rows = self._index.range_search(vector[None], 0.0, params=parameters)
+        finally:
+            faiss.omp_set_num_threads(threads)
+        cosines[self._positions[rows]] = found
+        return cosines

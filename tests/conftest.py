@@ -10,21 +10,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session")
-def cache_home(tmp_path_factory):
-    from huggingface_hub.constants import HF_HOME
-
-    return {"HF_HOME": HF_HOME, "XDG_CACHE_HOME": str(tmp_path_factory.mktemp("cache"))}
-
-
 @pytest.fixture(autouse=True)
-def isolated(request, tmp_path, monkeypatch, cache_home):
-    """No test sees the developer's git settings, chat server or personal memory. Downloaded models are shared."""
+def isolated(request, tmp_path, monkeypatch):
+    """No test sees the developer's git settings, chat server or personal memory. Cached models are shared."""
     own = {"WIKIMEM_HOME": str(tmp_path / "home"), "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    for name, value in (own | cache_home).items():
+    for name, value in own.items():
         monkeypatch.setenv(name, value)
     if not request.node.get_closest_marker("live"):
-        for name in ("WIKIMEM_MODEL", "WIKIMEM_TIMEOUT", "OPENAI_BASE_URL", "OPENAI_API_KEY"):
+        for name in ("WIKIMEM_MODEL", "WIKIMEM_TIMEOUT", "OPENAI_BASE_URL", "OPENAI_API_KEY", "WIKIMEM_EMBEDDINGS_URL"):
             monkeypatch.delenv(name, raising=False)
 
 

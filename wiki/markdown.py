@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import yaml
 from markdown_it import MarkdownIt
@@ -67,7 +67,7 @@ def _front_matter(lines: list[str]) -> tuple[dict[str, str], int, str | None]:
             problem = f"line {mark.line + 2 if mark else 1}: the front matter is not valid YAML ({reason})"
         else:
             if isinstance(values, dict):
-                return {key: value for key, value in values.items() if isinstance(value, str)}, end + 1, None
+                return _as_texts(values), end + 1, None
             if not any(lines[1:end]):
                 return {}, end + 1, None
             return {}, 0, None  # text between two rules
@@ -77,6 +77,12 @@ def _front_matter(lines: list[str]) -> tuple[dict[str, str], int, str | None]:
         len(lines),
     )
     return {key[1]: key[2] or "" for line in lines[1:length] if (key := _YAML_KEY.match(line))}, length, problem
+
+
+def _as_texts(values: dict[str, Any]) -> dict[str, str]:
+    """A list, such as the tags, reads as if it had been written with commas."""
+    lists = {key: value if isinstance(value, list) else [value] for key, value in values.items()}
+    return {key: ", ".join(items) for key, items in lists.items() if all(isinstance(item, str) for item in items)}
 
 
 def _blocks(tokens: Sequence[Token], lines: list[str]) -> Iterator[Block]:

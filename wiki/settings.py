@@ -20,6 +20,7 @@ class Settings(BaseModel):
     format: int = FORMAT
     budget: int = Field(default=3000, gt=0)
     embedder: str = Field(default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", min_length=1)
+    reranker: str = Field(default="cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", min_length=1)
     learn: bool = False
     ignore: list[str] = []
 
@@ -32,7 +33,7 @@ format = {FORMAT}
 # The most tokens that any request to a chat model may hold.
 budget = {settings.budget}
 
-# A sentence-transformers model, by name or folder. Changing it rebuilds the index.
+# A sentence-transformers model, by name or folder, or "openai:MODEL" on a server. A change rebuilds the index.
 embedder = {json.dumps(settings.embedder, ensure_ascii=False)}
 
 # Whether what you say in `wikimem chat` goes into this wiki (true) or your personal memory (false).

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from ...indexer.terms import content_words
 from ..distil import cues
 from .threads import Turn
 
@@ -16,10 +17,13 @@ _KOREAN = re.compile(rf"(?s)(?:[이그](?:거|것|걸) )?{_PLEASE}(?![가-힣])[
 _KOREAN_AFTER = re.compile(rf"(?s)(?P<fact>.+?)[\s,]*(?:(?<![가-힣])(?:이거|이것|이걸|그거) )?{_PLEASE}[\s.!~]*")
 # "…목요일이라고", "…한다는 거": the endings that only tie the sentence to the request.
 _QUOTING = re.compile(r"(?:이?라(?:고|는 ?(?:거|걸|것을?|점))|(?<=다)(?:고|는 ?(?:거|걸|것을?|점))|인 ?(?:거|걸))$")
-_FOLLOW_UP = re.compile(
-    r"(?i)^(?:and|but|what about|how about)\b|\b(?:it|that|they|them|those)\b"
-    r"|^(?:그럼|그러면|그리고)|그건|그거|그게|거기"
+_CARRIES_ON = re.compile(r"(?i)^(?:and|but|so|then|also|what about|how about)\b|^(?:그럼|그러면|그리고|그래서)")
+_POINTS_BACK = re.compile(
+    r"(?i)\b(?:it|its|that|this|they|them|their|those|these|he|she|him|his|her|one)\b|(?<!\bis )(?<!\bare )\bthere\b"
+    r"|(?<![가-힣])(?:[그이][건거게걸분때쪽]|그것|이것|거기|그 )"
 )
+_BARE_KOREAN_TOPIC = re.compile(r"(?:\S+ )?\S+[은는도]요?\?")  # "주말에는?"
+_MOST_FOLLOWED = 3
 
 
 def fact_to_remember(said: str) -> str | None:
@@ -35,8 +39,23 @@ def fact_to_remember(said: str) -> str | None:
     return None
 
 
-def is_follow_up(question: str) -> bool:
-    return len(question.split()) <= 8 and bool(_FOLLOW_UP.search(question))
+def followed_up(question: str, turns: Sequence[Turn]) -> str:
+    """What was said since the subject was last named; empty where the question stands alone."""
+    chain = [question]
+    for turn in reversed(turns):
+        if not _is_follow_up(chain[0]):
+            break
+        if not cues.PLEASANTRY.fullmatch(turn.said):
+            chain.insert(0, turn.said)
+    return " ".join(chain[:-1] if len(chain) <= _MOST_FOLLOWED else [chain[0], chain[-2]])
+
+
+def _is_follow_up(said: str) -> bool:
+    """It points back, and says too little to stand alone; or it says nothing but "why?"."""
+    subjects = len(content_words(said))
+    if _CARRIES_ON.search(said):
+        return subjects <= 4
+    return not subjects or bool(_BARE_KOREAN_TOPIC.fullmatch(said) or (subjects <= 3 and _POINTS_BACK.search(said)))
 
 
 def told_in(turns: Sequence[Turn]) -> list[str]:

@@ -1,10 +1,11 @@
 """A chat turn: recall, summarise, budget, trim, answer, write back."""
 
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
+from ...indexer.query import EVERYWHERE, Scope
 from ...wiki.errors import WikimemError
 from ..distil import cues
 from ..distil.report import Report, total
@@ -27,7 +28,8 @@ _log = logging.getLogger("wikimem")
 class Options:
     thread: str | None
     budget: Budget
-    teams: Collection[str] | None = None  # to read from
+    scope: Scope = EVERYWHERE  # to read from
+    rerank: bool = False
     team: str | None = None  # to write to
     writes_wiki: bool = False  # on request
     learns: bool = False  # unasked
@@ -57,7 +59,7 @@ class Chat:
         if (fact := fact_to_remember(said)) is not None:
             return self._remember(said, fact, thread, on_text)
         try:
-            passages = recall(self._reader, said, thread, self._options.teams)
+            passages = recall(self._reader, said, thread, self._options.scope, rerank=self._options.rerank)
             rolled = self._summarise_overflow(thread)
             answer = self._answer(self._budget.fit(passages, rolled, said), on_text)
         except BaseException:

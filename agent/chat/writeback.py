@@ -4,6 +4,7 @@ import logging
 from dataclasses import replace
 from itertools import groupby
 
+from ...indexer.query import Query, Scope
 from ...wiki.errors import WikimemError
 from ..distil import cues
 from ..distil.candidate import typed
@@ -27,7 +28,7 @@ def save_now(reader: Reader, fact: str, destination: Destination, team: str | No
     except WikimemError as error:
         workspace.distiller.inbox.put(Job(Conversation(ORIGIN, "typed", (message,)), team, reader.user))
         return Answer(wording.not_saved.format(error), False)
-    hits = workspace.index.search(saved.text, 20, None if team is None else [team], reader.progress)
+    hits = workspace.index.search(Query(saved.text, 20, Scope(None if team is None else [team])), reader.progress)
     citations = [replace(hit, personal=personal) for hit in hits if hit.fact == saved.id]
     replaced = [wording.replaces.format(draft.facts[id_].text) for id_ in draft.replaced if id_ != saved.id]
     confirmation = wording.saved.format(saved.path, saved.text) + " [1]" * bool(citations)

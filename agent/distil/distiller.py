@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...indexer.index import Index, Progress
+from ...indexer.index import Index
+from ...indexer.reading import Progress
 from ...wiki.draft import Draft
 from ...wiki.facts import Fact
 from ...wiki.names import in_team

@@ -1,9 +1,10 @@
 """The `wikimem` command."""
 
-import sys
+import sys  # noqa: I001
 
 from ....wiki.errors import WikimemError
-from .commands import app
+from . import writing, asking, inspecting  # noqa: F401  (in the order that --help lists their commands)
+from .root import app
 from .terminal import complain, show_log
 
 

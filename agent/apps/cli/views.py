@@ -27,7 +27,7 @@ def place(hit: Hit) -> str:
 def hits(found: Sequence[Hit]) -> None:
     for hit in found:
         show(place(hit), end="  ", fg="cyan")
-        show(f"{' > '.join(hit.headings)}  ({hit.score:.2f})", dim=True)
+        show(f"{' > '.join(hit.headings)}  ({hit.score:.2f}{', provisional' * hit.provisional})", dim=True)
         show(indent(hit.text, "  "), end="\n\n")
     if not found:
         note("Nothing was found.")
@@ -36,6 +36,14 @@ def hits(found: Sequence[Hit]) -> None:
 def citations(answer: Answer) -> None:
     for number, hit in enumerate(answer.citations, 1):
         show(f"[{number}] {place(hit)}", fg="cyan")
+
+
+def sources_of(answer: Answer) -> None:
+    """What follows the text, which has been shown as it came."""
+    show()
+    citations(answer)
+    if answer.tokens and answer.citations and not answer.model:
+        note(NO_MODEL.format("the answer is a quotation"))
 
 
 def facts(found: Sequence[Fact]) -> None:
@@ -85,7 +93,7 @@ def changes(found: Sequence[Change]) -> None:
 
 
 def status(state: Status) -> None:
-    waiting = f", {state.unembedded:,} not yet embedded (`wikimem index` does that)" if state.unembedded else ""
+    waiting = f", {state.unembedded:,} with keywords only (`wikimem index` embeds them)" if state.unembedded else ""
     show(f"Wiki      {state.root}: {counted(state.pages, 'page')}, {counted(state.facts, 'fact')}")
     show(f"Index     {counted(state.passages, 'passage')}{waiting}")
     show(f"Embedder  {state.embedder}")

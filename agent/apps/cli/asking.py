@@ -1,0 +1,115 @@
+"""The commands that get answers out of a wiki."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Context, Option
+
+from . import views
+from .conversation import converse
+from .options import Folders, Json, Model, Rerank, Since, Tags, Team, Teams, Tokens, Until
+from .root import app, examples, opened, result
+from .terminal import note, show
+
+if TYPE_CHECKING:
+    from .... import Hit, WikiMemory
+
+
+@app.command(epilog=examples('ask "who approves refunds?"', 'ask "배포는 언제 해요?" --thread release --budget 1500'))
+def ask(
+    context: Context,
+    question: str,
+    thread: Annotated[str | None, Option(help="Carry on the conversation of this name.")] = None,
+    teams: Teams = None,
+    folders: Folders = None,
+    tags: Tags = None,
+    since: Since = None,
+    until: Until = None,
+    rerank: Rerank = False,
+    budget: Tokens = None,
+    model: Model = None,
+    as_json: Json = False,
+) -> None:
+    """Answer a question from the wiki, with citations."""
+    with opened(context, model) as memory:
+        on_text = None if as_json else lambda piece: show(piece, end="")
+        answer = memory.ask(
+            question,
+            thread,
+            budget,
+            teams=teams or None,
+            folders=folders or None,
+            tags=tags or None,
+            since=since,
+            until=until,
+            rerank=rerank,
+            on_text=on_text,
+        )
+        result(answer, as_json, views.sources_of)
+        _finish_index(memory, answer.citations)
+
+
+@app.command(epilog=examples("chat --team payments", "chat --thread trip --learn"))
+def chat(
+    context: Context,
+    thread: Annotated[str, Option(help="The conversation to start or carry on.")] = "default",
+    team: Team = None,
+    learn: Annotated[
+        bool | None, Option(help="Distil what you say into the wiki, not your personal memory. Default: wikimem.toml.")
+    ] = None,
+    rerank: Rerank = False,
+    budget: Tokens = None,
+    model: Model = None,
+) -> None:
+    """Talk with the wiki. "Remember that…" or "…기억해 줘" saves a fact at once."""
+    with opened(context, model) as memory:
+        conversation = memory.chat(thread, team=team, learn=learn, budget=budget, rerank=rerank)
+        memory.search(thread, 1)  # loads the index, and starts on any vectors that are missing
+        if sys.stdin.isatty():
+            note(f'Thread "{thread}". Ask, or say "remember that…". /quit or Ctrl-D ends the chat.')
+        all_answered = converse(conversation)
+        report = conversation.close()
+    if report.pages:
+        note(f"Kept {views.counted(report.added + report.confirmed, 'fact')} from this chat: {', '.join(report.pages)}")
+    for refusal in report.refused:
+        note(refusal)
+    raise typer.Exit(0 if all_answered else 1)
+
+
+@app.command(epilog=examples('search "refund approval" --team payments --limit 5'))
+def search(
+    context: Context,
+    question: str,
+    limit: Annotated[int, Option(help="The most passages to list.")] = 10,
+    teams: Teams = None,
+    folders: Folders = None,
+    tags: Tags = None,
+    since: Since = None,
+    until: Until = None,
+    rerank: Rerank = False,
+    as_json: Json = False,
+) -> None:
+    """List the passages that best match, with their lines."""
+    with opened(context) as memory:
+        hits = memory.search(
+            question,
+            limit,
+            teams or None,
+            folders=folders or None,
+            tags=tags or None,
+            since=since,
+            until=until,
+            rerank=rerank,
+        )
+        result(hits, as_json, views.hits)
+        _finish_index(memory, hits)
+
+
+def _finish_index(memory: "WikiMemory", shown: Sequence["Hit"]) -> None:
+    """With the results already on the screen. A script is not kept waiting."""
+    if sys.stdout.isatty() and (not shown or shown[0].provisional):
+        with suppress(KeyboardInterrupt):
+            memory.refresh()
