@@ -1,10 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
+PAGES ?= docs
 BIN := $(abspath $(VENV))/bin
 PIP := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt
+SITE := import sysconfig; print(sysconfig.get_path("purelib"))
 TORCH := $(shell grep '^torch==' constraints.txt)
 
-.PHONY: install demo test test-live lint types smoke
+.PHONY: install demo test test-live lint types smoke bench
 
 install: $(VENV)/installed
 
@@ -30,6 +32,18 @@ test: install
 
 test-live: install
 	"$(BIN)/pytest" -m live
+
+# make bench PAGES=FOLDER [QUESTIONS=FILE] [ONLY="warm cold"]
+bench: install build/peers/installed
+	"$(BIN)/python" bench/run.py "$(PAGES)" --peers build/peers/bin/python \
+		$(if $(QUESTIONS),--questions "$(QUESTIONS)") $(if $(ONLY),--only $(ONLY))
+
+# The peer's pins stay out of our environment, whose torch and sentence-transformers it borrows.
+build/peers/installed: | install
+	"$(BIN)/python" -m venv build/peers
+	"$(BIN)/python" -c '$(SITE)' >"$$(build/peers/bin/python -c '$(SITE)')/borrowed.pth"
+	build/peers/bin/python -m pip install --quiet memsearch==0.4.23
+	@touch "$@"
 
 lint: install
 	"$(BIN)/ruff" check .

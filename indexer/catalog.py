@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..wiki.text import digest
+from ..wiki.text import digest, is_korean
 from .embedder import Embedded, Vectors
 from .hit import Hit
 from .metadata import Metadata
@@ -25,7 +25,7 @@ CREATE TABLE IF NOT EXISTS pages (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, stamp TEXT, digest TEXT, problem TEXT, tags TEXT
 );
 CREATE TABLE IF NOT EXISTS passages (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, page INT, key TEXT, terms INT, day INT,
+    id INTEGER PRIMARY KEY AUTOINCREMENT, page INT, key TEXT, terms INT, day INT, korean INT,
     fact TEXT, speaker TEXT, time TEXT, first_line INT, last_line INT, headings TEXT, text TEXT
 );
 CREATE INDEX IF NOT EXISTS passages_by_page ON passages (page);
@@ -111,7 +111,7 @@ class Catalog:
             key, terms = digest(passage.embedded), index_terms(passage.text)
             day = passage.time or entry.metadata.day
             row = (
-                *(page, key, len(terms), day.toordinal() if day else 0),
+                *(page, key, len(terms), day.toordinal() if day else 0, is_korean(passage.text)),
                 *(passage.fact, passage.speaker, passage.time.isoformat() if passage.time else None),
                 *(passage.first_line, passage.last_line, json.dumps(passage.headings), passage.text),
             )
@@ -182,9 +182,9 @@ class Catalog:
         return self._db.execute("SELECT id, path, tags FROM pages ORDER BY id").fetchall()
 
     def outline_after(self, last_id: int) -> Ids:
-        """A row for each passage: its id, its page's, its length in terms, its day or 0, and whether it is a fact."""
-        query = "SELECT id, page, terms, day, fact IS NOT NULL FROM passages WHERE id > ? ORDER BY id"
-        return np.array(self._db.execute(query, (last_id,)).fetchall(), dtype=np.int64).reshape(-1, 5)
+        """For each passage: its id, its page's, its length in terms, its day or 0, whether Korean, whether a fact."""
+        query = "SELECT id, page, terms, day, korean, fact IS NOT NULL FROM passages WHERE id > ? ORDER BY id"
+        return np.array(self._db.execute(query, (last_id,)).fetchall(), dtype=np.int64).reshape(-1, 6)
 
     def occurrences(self, term: str) -> Ids:
         """A passage's id for each time that it holds the term. The term is a value here, never query syntax."""

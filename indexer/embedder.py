@@ -4,7 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +37,8 @@ class Embedder:
         self._lock = threading.Lock()
         self._loaded: Encoder | None = None
         self._recent: OrderedDict[str, Embedded] = OrderedDict()
+        # One turn asks the wiki and the personal memory the same question, alone and in its context.
+        self.question = lru_cache(maxsize=2)(self._question)
 
     @property
     def capacity(self) -> int:
@@ -63,7 +65,7 @@ class Embedder:
                     self._recent.popitem(last=False)
         return [known[text] for text in texts]
 
-    def question(self, text: str) -> Question:
+    def _question(self, text: str) -> Question:
         output = self._model().encode([text], "query")[0]
         return Question(_unit(output), words.word_vectors(text, output))
 

@@ -23,6 +23,7 @@ _REMEMBERED_POSTINGS = 4_000_000
 class Coverage:
     passages: Vectors
     pages: Vectors
+    unknown: float  # the share of the question that no passage holds
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,14 @@ class Keywords:
     def coverage(self, terms: Mapping[str, float]) -> Coverage:
         layout = self._layout
         postings = {term: self._postings_of(term) for term in terms}
-        weights = term_weights({term: each.holders for term, each in postings.items()}, len(layout), terms)
+        holders = {term: each.holders for term, each in postings.items()}
+        weights = term_weights(holders, len(layout), terms)
         passages, pages = np.zeros(len(layout), np.float32), np.zeros(layout.page_count, np.float32)
         for term, each in postings.items():
             passages[each.positions] += weights[term] * each.strengths
             pages[each.pages] += weights[term] * each.page_strengths
-        return Coverage(passages, pages)
+        unknown = sum(weight for term, weight in weights.items() if not holders[term]) / _UNKNOWN
+        return Coverage(passages, pages, unknown / (1 + unknown * (1 - _UNKNOWN)))
 
     def _postings_of(self, term: str) -> _Postings:
         if term not in self._postings:

@@ -17,7 +17,7 @@ Mask = NDArray[np.bool_]
 class Layout:
     def __init__(self, pages: list[tuple[int, str, str]], outline: Ids) -> None:
         self._pages, self._outline = pages, outline
-        self.ids, page_ids, self.lengths, self._days, facts = np.ascontiguousarray(outline.T)
+        self.ids, page_ids, self.lengths, self._days, self.korean, facts = np.ascontiguousarray(outline.T)
         self.page_count = len(pages)
         self.page_of = np.searchsorted([id_ for id_, _, _ in pages], page_ids)
         self.page_lengths = np.bincount(self.page_of, self.lengths, self.page_count)

@@ -20,10 +20,6 @@ _TOWARD_NEIGHBOUR = {-1: 0.3, 1: 0.2, -2: 0.1, 2: 0.1}
 _TOWARD_PAGE = 0.15
 _MATCHED_BY_WORD = 200
 
-# Set for the default embedder: the least fit at which a passage is worth showing a model, and worth quoting.
-RELATED = 0.3
-FITS = 0.5
-
 
 @dataclass(frozen=True)
 class Evidence:
@@ -59,11 +55,6 @@ def best(layout: Layout, scores: Vectors, within: Mask | None, count: int) -> Id
         eligible = scores if within is None else scores[positions]
         positions = positions[eligible >= np.partition(eligible, -count)[-count]]
     return positions[np.lexsort((layout.order[positions], -scores[positions]))[:count]]
-
-
-def fit(cosines: Vectors, coverage: Vectors) -> Vectors:
-    """Unlike a score, it leaves out whatever depends on the other passages found, and so can tell that none fits."""
-    return np.asarray(cosines + 0.8 * np.minimum(coverage, 1), dtype=np.float32)
 
 
 def _add_word_matches(

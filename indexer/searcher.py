@@ -2,9 +2,13 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
+from ..wiki.text import is_korean
 from . import ranking
 from .catalog import Catalog
 from .embedder import Question
+from .fit import doubt, fit
 from .hit import Hit
 from .keywords import Coverage, Keywords
 from .layout import Layout
@@ -42,7 +46,9 @@ class Searcher:
             within = has_evidence if within is None else within & has_evidence
         evidence = ranking.Evidence(cosines, coverage, within, question.words, self._catalog.words_of)
         positions, scores = ranking.rank(layout, evidence, query.limit)
-        fits = ranking.fit(cosines[positions], coverage.passages[positions])
+        same_language = layout.korean == is_korean(query.text)
+        fits = fit(cosines[positions], coverage.passages[positions])
+        fits -= same_language[positions] * np.float32(doubt(coverage.unknown, int(same_language.sum())))
         scored = ([round(value, 4) for value in values.tolist()] for values in (scores, fits))
         return self._catalog.hits(layout.ids[positions], *scored, provisional=not vectors.is_complete)
 

@@ -28,7 +28,7 @@ def list_pages(root: Path, ignore: Sequence[str]) -> Listing:
     while folders:
         folder = folders.pop()
         try:
-            with os.scandir(root / folder) as entries:
+            with os.scandir(f"{root}/{folder}") as entries:
                 for entry in entries:
                     path = folder + entry.name
                     if entry.name.startswith(".") or entry.name == "node_modules" or is_ignored(path, ignore):

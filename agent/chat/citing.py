@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from ...indexer import ranking
+from ...indexer.fit import FITS
 from ...indexer.hit import Hit
 from ...wiki.text import tidy
 from ..model import ChatModel, without_reasoning
@@ -33,7 +33,7 @@ def answer_with_model(context: Context, model: ChatModel, budget: int, on_text: 
     if declines(text) and not cited:
         return Answer(text, False, [], context.tokens, model.name)
     # Small models often cite nothing. The best passage that they were given is then where to check.
-    cited = cited or [hit for hit in context.passages[:1] if hit.fit >= ranking.FITS]
+    cited = cited or [hit for hit in context.passages[:1] if hit.fit >= FITS]
     return Answer(text, bool(cited or context.summary or context.recent), cited, context.tokens, model.name)
 
 

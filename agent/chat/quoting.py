@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...indexer import ranking
 from ...indexer.embedder import Embedder
+from ...indexer.fit import FITS, fit
 from ...indexer.hit import Hit
 from ...indexer.keywords import term_weights
 from ...indexer.terms import content_words, index_terms, query_terms
@@ -21,12 +21,12 @@ _NEARLY_AS_GOOD = 0.9
 def answer_by_quoting(context: Context, embedder: Embedder) -> Answer:
     wording = wording_for(context.question)
     earlier, score = _best_said_earlier(context, embedder)
-    fitting = [hit for hit in context.passages if hit.fit >= ranking.FITS]
+    fitting = [hit for hit in context.passages if hit.fit >= FITS]
     fitting = [hit for hit in fitting if _says_something(hit, context.question)] or fitting[:1]
     best = fitting[0].fit if fitting else 0.0
     quoted = [hit for hit in fitting[:_MOST_QUOTES] if hit.score >= fitting[0].score * _NEARLY_AS_GOOD]
     lines = [_quotation(hit, number) for number, hit in enumerate(quoted, 1)]
-    if score >= max(ranking.FITS, best * _NEARLY_AS_GOOD) and not any(earlier in hit.text for hit in quoted):
+    if score >= max(FITS, best * _NEARLY_AS_GOOD) and not any(earlier in hit.text for hit in quoted):
         if best < score * _NEARLY_AS_GOOD**2:
             quoted, lines = [], []
         lines.insert(0, wording.you_said.format(earlier))
@@ -54,7 +54,7 @@ def _best_said_earlier(context: Context, embedder: Embedder) -> tuple[str, float
     frequencies = {term: sum(term in held for held in terms) for term in query_terms(context.question)}
     weights = term_weights(frequencies, len(said), {})
     coverage = np.array([sum(weights.get(term, 0) for term in held) for held in terms])
-    scores = ranking.fit(embedder.passages(said) @ embedder.query(context.question), coverage).tolist()
+    scores = fit(embedder.passages(said) @ embedder.query(context.question), coverage).tolist()
     # Of sentences that fit about equally, the later is what holds now.
     latest = max(at for at, score in enumerate(scores) if score >= min(max(scores), max(scores) * _NEARLY_AS_GOOD))
     return said[latest], max(scores)

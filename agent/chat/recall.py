@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ...indexer import ranking
+from ...indexer.fit import FITS, RELATED
 from ...indexer.hit import Hit
 from ...indexer.query import Query, Scope
 from ..distil.comparison import Comparison, first_names
@@ -17,11 +17,11 @@ def recall(reader: Reader, question: str, thread: Thread, scope: Scope, *, reran
     query = Query(question, _PASSAGES, scope, followed_up(question, thread.turns))
     search = reader.search_reranked if rerank else reader.search
     hits = search(query)
-    if not any(hit.fit >= ranking.FITS for hit in hits) and reader.shared.index.is_filling:
+    if not any(hit.fit >= FITS for hit in hits) and reader.shared.index.is_filling:
         # Keywords alone cannot show that the wiki has no answer.
         reader.shared.index.refresh(reader.progress)
         hits = search(query)
-    return _newer_first(reader, [hit for hit in hits if hit.fit >= ranking.RELATED])
+    return _newer_first(reader, [hit for hit in hits if hit.fit >= RELATED])
 
 
 def _newer_first(reader: Reader, hits: list[Hit]) -> list[Hit]:
