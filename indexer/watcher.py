@@ -11,6 +11,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from ..wiki.files import PAGE_SUFFIXES
+from ..wiki.settings import FILE_NAME
 
 # An editor's save is several events; the index should see its end, not the gap between delete and rename.
 _SETTLE_SECONDS = 0.1
@@ -27,7 +28,7 @@ def changes(root: Path, stop: threading.Event, *, poll: bool = False) -> Iterato
         while not stop.is_set():
             hint.clear()
             yield
-            deadline = time.monotonic() + (_RESCAN_SECONDS if observer and observer.is_alive() else _POLL_SECONDS)
+            deadline = time.monotonic() + (_RESCAN_SECONDS if _is_listening(observer) else _POLL_SECONDS)
             while not (hint.wait(_SETTLE_SECONDS) or stop.is_set() or time.monotonic() > deadline):
                 pass
             stop.wait(_SETTLE_SECONDS)
@@ -35,6 +36,11 @@ def changes(root: Path, stop: threading.Event, *, poll: bool = False) -> Iterato
         if observer:
             observer.stop()
             observer.join()
+
+
+def _is_listening(observer: BaseObserver | None) -> bool:
+    """An emitter can die by itself, as when the system runs out of watches."""
+    return bool(observer and observer.is_alive() and observer.emitters and all(e.is_alive() for e in observer.emitters))
 
 
 def _start_observer(root: Path, hint: threading.Event) -> BaseObserver | None:
@@ -59,5 +65,6 @@ class _Hints(FileSystemEventHandler):
         for path in filter(None, (event.src_path, event.dest_path)):
             inside = str(path).removeprefix(self._root)
             is_hidden = any(part.startswith(".") for part in Path(inside).parts)
-            if not is_hidden and (event.is_directory or inside.lower().endswith(PAGE_SUFFIXES)):
+            # An overflow of the system's queue comes as an event on the root folder.
+            if not is_hidden and (event.is_directory or inside.lower().endswith((*PAGE_SUFFIXES, FILE_NAME))):
                 self._hint.set()

@@ -1,4 +1,4 @@
-"""A loopback server that speaks the OpenAI chat protocol, faults included."""
+"""A loopback server that speaks the OpenAI chat and embeddings protocols, faults included."""
 
 import json
 import threading
@@ -28,7 +28,12 @@ class ChatServer(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.requests = []
+        self.requests, self.keys = [], []
+        self.embed = lambda text: [
+            0.1,
+            float("tea" in text.lower() or "drink" in text),
+            float("deploy" in text.lower()),
+        ]
         self.answer, self.distil, self.summary = "Fine.", {"edits": []}, {"summary": "They talked."}
         self.stopping = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -52,6 +57,11 @@ class ChatServer(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path.endswith("/embeddings"):
+            self.server.keys.append(self.headers["Authorization"])
+            rows = [{"index": n, "embedding": self.server.embed(text)} for n, text in enumerate(request["input"])]
+            self.send(200, "application/json", json.dumps({"data": rows[::-1]}))
+            return
         reply = self.server.reply_to(request)
         if reply.stall:
             self.server.stopping.wait(30)

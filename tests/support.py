@@ -40,3 +40,7 @@ def snapshot(root):
     """All that a failed write must leave as it was."""
     pages = {path: path.read_bytes() for path in root.rglob("*.md")}
     return pages, git(root, "rev-parse", "HEAD"), git(root, "status", "--porcelain"), git(root, "ls-files", "--stage")
+
+
+def everything(memory):
+    return sorted((hit.path, hit.first_line, hit.last_line, hit.text) for hit in memory.search("text", limit=1000))

@@ -1,17 +1,14 @@
 import os
 import shutil
 import threading
+import time
 from dataclasses import replace
 from queue import Queue
 
 import pytest
-from support import git, texts, write
+from support import everything, git, texts, write
 
 from wikimem import Update, WikimemError, WikiMemory
-
-
-def everything(memory):
-    return sorted((hit.path, hit.first_line, hit.last_line, hit.text) for hit in memory.search("text", limit=1000))
 
 
 def test_a_search_sees_a_write_at_once_even_one_of_the_same_size_and_time(memory, root):
@@ -126,6 +123,37 @@ def test_an_interrupted_build_resumes(root):
         assert 0 < memory.status().unembedded == memory.refresh().embedded < 100
 
 
+def test_a_first_search_answers_by_keywords_and_the_vectors_follow(memory, root, monkeypatch, caplog):
+    monkeypatch.setattr("wikimem.indexer.index._MOST_TEXTS_AT_ONCE", 30)
+    write(root, "a.md", "".join(f"# Rack {n}\n\nRack {n} holds servers.\n\n" for n in range(80)))
+    write(root, "b.md", "Staff get twenty days of paid vacation.\n")
+    assert memory.status().unembedded == 81
+    hits = memory.search("vacation days")
+    assert [(hit.path, hit.provisional) for hit in hits] == [("b.md", True)]
+    assert "80 passages are not embedded yet" in caplog.text
+    deadline = time.monotonic() + 120
+    while memory.status().unembedded and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert memory.status().unembedded == 0
+    assert not memory.search("vacation days")[0].provisional
+
+
+def test_a_half_built_index_never_says_that_the_wiki_has_no_answer(memory, root, monkeypatch):
+    monkeypatch.setattr("wikimem.indexer.index._MOST_TEXTS_AT_ONCE", 1)
+    write(root, "a.md", "Staff get twenty days of paid vacation.\n\nTea is at four.\n")
+    assert "twenty days" in memory.ask("유급 휴가는 며칠이에요?").text
+
+
+def test_starting_with_nothing_changed_reads_no_page(root, monkeypatch):
+    monkeypatch.setattr("wikimem.wiki.files._SETTLED_NS", -(10**9))
+    write(root, "a.md", "Tea is at four.\n")
+    with WikiMemory.init(root) as memory:
+        memory.refresh()
+    monkeypatch.delattr("wikimem.wiki.store.Wiki.read")
+    with WikiMemory(root) as memory:
+        assert texts(memory.search("tea")) == ["Tea is at four."]
+
+
 def test_another_embedder_of_the_same_size_rebuilds_everything(memory, root):
     write(root, "a.md", "Cats purr.\n\nDeploys are on Monday.\n")
     memory.refresh()
@@ -156,28 +184,3 @@ def test_many_users_on_many_threads_share_one_index(memory, root):
     for thread in threads:
         thread.start()
     assert [found.get(timeout=120) for _ in threads] == [[replace(memory.search("tea")[0], score=0)]] * 8
-
-
-@pytest.mark.parametrize("poll", [False, True])
-def test_the_watcher_follows_saves_moves_and_checkouts(memory, root, tmp_path, poll, monkeypatch):
-    monkeypatch.setattr("wikimem.indexer.watcher._RESCAN_SECONDS", 1000)  # events alone must do it
-    write(root, "team/a.md", "First text.\n")
-    git(root, "add", ".")
-    git(root, "commit", "-m", "A")
-    stop, updates = threading.Event(), Queue()
-    watcher = threading.Thread(target=lambda: [updates.put(update) for update in memory.watch(stop=stop, poll=poll)])
-    watcher.start()
-    try:
-        assert updates.get(timeout=120) == Update(("team/a.md",), (), 1)
-        write(root, "team/a.md.tmp", "Second text.\n").rename(root / "team/a.md")
-        assert updates.get(timeout=60) == Update(("team/a.md",), (), 1)
-        (root / "team").rename(tmp_path / "moved-out")
-        assert updates.get(timeout=60) == Update((), ("team/a.md",), 0)
-        git(root, "checkout", "--", ".")
-        while updates.get(timeout=60).embedded == 0:
-            pass  # it saw the file before git had filled it
-    finally:
-        stop.set()
-        watcher.join()
-    assert memory.refresh() == Update()
-    assert everything(memory) == [("team/a.md", 1, 1, "First text.")]
