@@ -1,62 +1,246 @@
-"""Take secrets out of text on its way in, since git never forgets one."""
+"""Take secrets out of text on its way in, since git never forgets one.
+
+A secret is known by its own form (a key with a vendor's prefix), by its place (before the @ in a URL), or by the words
+around it ("the password is …"). The weaker those words, the more the value itself must look like a secret.
+"""
 
 import re
+from collections.abc import Iterator
 
 REMOVED = "[secret removed]"
 
-_NAME = (
-    r"(?:pass(?:word|wd|phrase|code)|(?<![a-z])pwd?|secret|token|api[ _-]?key|access[ _-]?key"
-    r"|비밀 ?번호|비번|암호|패스워드|토큰|시크릿|API ?키)"
+_KEY_BLOCK = re.compile(
+    r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+    r"(?:(?:(?!BEGIN ).){0,20000}?-{4,5} ?END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+    r"|(?:(?:\s|\\n)*+(?:[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?![^\r\n])|(?:Proc-Type|DEK-Info): \S++))*+)",
+    re.S,
 )
-_VALUE = r"[!-~]{4,200}"
-_KNOWN = re.compile(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)"
-    r"|(?<![A-Za-z0-9])(?:sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{10,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}"
-    r"|xox[a-z]-[\w-]{10,}|xapp-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}|hf_[A-Za-z0-9]{30,}"
-    r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"
-    r"|(?<=hooks\.slack\.com/services/)[\w/]+|(?<=Bearer )[\w.~+/-]{16,}=*"
-    r"|(?<!\d)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]) ?- ?[1-8]\d{6}(?!\d)",  # a Korean resident number
-    re.S | re.A,
+_VENDOR_KEY = re.compile(
+    r"(?<![A-Za-z0-9])(?:sk-(?=[a-z-]{0,30}[A-Z\d_]|[a-z]{20})[\w-]{20,}"
+    r"|(?:[sr]k_(?:live|test)|(?:live|test)_g?sk)_\w{10,}"
+    r"|gh[pousr]_\w{20,}|github_pat_\w{20,}|gl(?:pat|rt|dt|ptt)-[\w-]{16,}|xox[a-z][-.][\w.-]{9,}\w|xapp-[\w-]{10,}"
+    r"|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w.-]{20,}\w|GOCSPX-[\w-]{20,}|SG\.[\w-]{16,64}\.[\w-]{16,}"
+    r"|(?:hf|npm|gsk|r8|whsec|ntn|secret|lin_api|dop_v1|shp(?:at|ss|ca)|sbp|glsa)_[A-Za-z0-9]{24,}\w*"
+    r"|(?:pypi-AgE|dckr_pat_|hv[sb]\.|xai-|pplx-|tskey-|ATATT3|sntry[su]_|AGE-SECRET-KEY-)[\w=-]{20,}"
+    r"|(?:key-|dapi|SK)[0-9a-f]{32}|(?:bot)?\d{8,10}:AA[\w-]{30,}|[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,}"
+    r"|(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,})",
+    re.A,
 )
-_IN_URL = re.compile(r"(://[^\s:/@]{0,100}:)[^\s/]{1,200}(?=@)")
-_ASSIGNED = re.compile(rf"(?i){_NAME}[\"']?(?:\s*[:=]\s*|\s+is\s+|[은는]\s*)(?P<value>{_VALUE})")
-_NEARBY = re.compile(rf"(?i)(?:{_NAME}|login|creds|credentials|계정)s?(?![a-z])(?=(?P<rest>[^\n]{{0,80}}))")
-_NOT_A_SECRET = re.compile(
-    r"https?://.*|[\w.+-]+@[\w-]+\.[a-z.]+|1Password|[A-Z_]+|\d+[-a-z]{1,12}|[\d.,:/-]*[.,:/-].*"
+_PLACED = re.compile(
+    r"://[^\s:/@]{0,100}:(?!\d{1,5}[/?])(?P<url>[^\s]{1,200}?)@(?=[\w.\[-]++(?!@))|://(?P<user>\w{20,200})@"
+    r"|(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/(?P<hook>[\w/-]+)"
+    r"|[?&;](?i:[\w-]{0,20}(?:token|secret|signature|password|api_?key)|key|sig|pwd"
+    r"|auth)=(?P<query>[\w%.~+/=-]{7,}[\w=])"
+    r"|(?i:\bbearer|authorization\W{1,4}(?:basic|token|kakaoak)) (?P<header>(?![a-z-]+\b)[\w.~+/-]{7,}[\w+/]=*)"
+    r"|\bcurl\b[^\n]{0,200}? (?:-u|--user) ?[\"']?[^\s:]{1,60}:(?P<curl>[^\s\"']+)"
+    r"|(?:\bmysql\w{0,5}\b[^\n]{0,120}? -p|\bsshpass -p ?|--(?:password|token|api-key)[ =](?![a-z]{1,8} [a-z]))"
+    r"[\"']?(?P<option>[^\s\"'`-][^\s\"'`]{3,})",
+    re.A,
 )
+_RESIDENT_NUMBER = re.compile(
+    r"(?<![\dA-Za-z])(?<!\d[-.])\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?P<dash> ?[-‐‑–—－] ?"
+    r"| ?)[1-8]\d{6}(?!-?\d)"
+)
+_RESIDENT = re.compile(r"(?i)주민|민번|외국인 ?등록|resident|\brrn\b")
+
+_PASSWORD = (
+    r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd?|p/w|(?-i:PIN)|pin(?= ?[:=]| (?:code|number)| is \d)|pass(?= ?[:=]))"
+    r"(?: code| number)?|(?:door|gate|lock|alarm|access|entry) code|비밀 ?번호|비번|암호(?![화학])|패스워드|핀 ?번호"
+)
+_KEY = (
+    r"secret(?:[ _-]?key)?|token|(?:api|access|private|account|auth|master|licen[sc]e|signing|encryption|app"
+    r"|admin)[ _-]?key"
+    r"|(?<=[a-z]_)key|토큰|시크릿(?: ?키)?|(?:api|인증|비밀|액세스|엑세스|접근|개인|암호화|라이선스) ?키"
+)
+_NAME = re.compile(rf"(?i)(?:(?P<password>{_PASSWORD})|(?P<key>{_KEY})|login|cred(?:ential)?|\bkey|계정)s?(?![a-z])")
+# From the name to its value: "password: x", "password for the wifi is x", "비번은 x", "비밀번호를 x로".
+_LINK = re.compile(
+    r"(?i)[\"'*`\]]{0,2}(?: ?\([^()\n]{1,30}\))?(?:(?P<sign>[ \t]{0,9}(?:=>|->|→|[:=：]))[*]{0,2}\s{0,9}"
+    r"|(?P<verb>(?: (?:for|to|of|on)(?: [\w.'-]{1,30}){1,5}?)?(?:(?: is| was|'s| will be)(?: now| still| just)?"
+    r"|(?: is| was| has been| got)? (?:changed|reset|set|updated) to)):?\s{1,9}"
+    r"|(?: ?[은는이가를을도]|요)?(?:[ ,]{1,3}(?:이제|그냥|일단|현재|임시로))?:?\s{0,9})"
+)
+_QUOTED = re.compile(r"[\"“'‘`](?P<value>[^\s\"“”'‘’`][^\n\"“”'‘’`]{2,100})[\"”'’`](?![A-Za-z])")
+_WORD = re.compile(r"[!-~]+")
+_PAIR = re.compile(r"(?i)(?:id|user(?:name)?|아이디|계정) ?[/,&] ?$")
+_SECOND_OF_PAIR = re.compile(r"[\w.@+-]{1,60} ?[/,] ?")
+_MEASURE = re.compile(
+    r" ?(?:자|글자|개|번째|회|일|시간|분|초|년|월|주|원|만|천|단계|비트|바이트|char|digit|letter|bit|byte|sec|min"
+    r"|hour|day|token|per\b)"
+)
+_SAID_OF_IT = re.compile(
+    r" ?(?:에|처럼|방식|기반|형식|정책|관리|인증|참고|참조|확인"
+    r"|(?:으?로|[을를]) (?:해시|암호화|저장|관리|공유|전달|보내))"
+)
+_REFERENCE = re.compile(
+    r"[a-z]+://.*|www\..*|[\w.+-]+@[\w-]+\.[a-z.]+|\$(?:[A-Z_]+|[{(].*)|[<{\[].*[>}\]]|%\w+%|[*xX.•]+"
+    r"|~?\.{0,2}/[\w./-]+"
+    r"|[A-Za-z]+(?:_[A-Za-z]+)+|[a-z_]+(?:[./][a-zA-Z_-]+)+(?:[(\[].*)?|(?i:your|my)[_-].*|\[secret.*|removed\]"
+)
+_TERM = re.compile(
+    r"(?i)1password\w*|(?:last|kee|nord)pass\w*|bitwarden|dashlane|vault|keychain|okta|slack|notion|github|google"
+    r"|[bs]crypt"
+    r"|(?:argon2|pbkdf2|sha|aes|rsa|hmac|[hre]s(?=256)|ed25519|base64|utf|oauth|saml|tls|wpa|fido|iso|rfc|soc2"
+    r"|auth0|md5)"
+    r"(?:id|[-.]?\d{1,5}|-[a-z]{2,6}\d{0,3})*|uuid(?:v\d)?|ldap|oidc|totp|https?|json|null|none|true|false|string"
+    r"|[a-z]*v?\d+(?:\.\d+)+[\w-]*"
+    r"|(?-i:[A-Z]{2,8}-\d{1,5})|\d{1,4}(?:[-+~]?[a-z]{1,12}|\+)(?:-[a-z]+)*|\d{1,4}(?:[-.,:/~]\d{1,3})+%?|\d+%"
+    r"|#\d+|[@#][a-z][a-z_-]*"
+)
+_DESCRIPTION = re.compile(
+    r"(?i)[a-z-]+(?:ed|ing|ble|ive|ly|less|ory|ent|ant|ous|ful|al|ary|wide|only|where)"
+    r"|(?:per|case|read|one|single|non|not)-.*"
+    r"|wrong|weak|strong|(?:in)?(?:valid|correct|secure)|same|long|short|empty|blank|here|there|below|above|fine"
+    r"|good|okay"
+    r"|safe|secret|private|public|unique|random|simple|easy|hard|gone|lost|known|unknown|reset|sent|kept|hidden"
+    r"|stolen|broken"
+    r"|forgotten|written|yours|mine|ours|this|that|what|stale|ready|done|enough|down|back|manager|policy|again|too|dead"
+)
+_REACH = 80
 
 
-def redact(text: str) -> tuple[str, int]:
-    """The text without its secrets, and how many there were."""
+def redact(text: str, after: str = "") -> tuple[str, int]:
+    """The text without its secrets, and how many there were. `after` is the message or heading that it follows."""
     before = text.count(REMOVED)
-    text = _IN_URL.sub(rf"\1{REMOVED}", _KNOWN.sub(REMOVED, text))
-    values = {value for found in _ASSIGNED.finditer(text) if (value := _assigned_secret(found))}
-    for found in _NEARBY.finditer(text):
-        words = re.compile(_VALUE).finditer(text, found.end(), found.end("rest") + 200)
-        values |= {_bare(word[0]) for word in words if word.start() < found.end("rest") and _looks_random(word[0])}
-    for value in sorted(values, key=len, reverse=True):
-        text = re.sub(rf"{re.escape(REMOVED)}|(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", REMOVED, text)
+    text = _VENDOR_KEY.sub(REMOVED, _KEY_BLOCK.sub(REMOVED, text))
+    text = _cut(text, [*_placed(text), *_resident_numbers(text, after)])
+    if spans := [*_named(text), *_answers(text, after)]:
+        values = {text[start:end] for start, end in spans}
+        spans += [span for span in _words(text, 0, len(text)) if text[slice(*span)] in values]  # said once more
+        text = _cut(text, spans)
     return text, text.count(REMOVED) - before
 
 
-def _assigned_secret(found: re.Match[str]) -> str | None:
+def names_a_secret(label: str) -> bool:
+    return any(name["password"] or name["key"] for name in _NAME.finditer(label)) or bool(_RESIDENT.search(label))
+
+
+def unwrap_keys(text: str) -> str:
+    """Each private key on one line, for readers that would otherwise part its body from the line that marks it."""
+    return _KEY_BLOCK.sub(lambda block: " ".join(block[0].split()), text)
+
+
+def _cut(text: str, spans: list[tuple[int, int]]) -> str:
+    parts, at = [], 0
+    for start, end in sorted(spans):
+        if start >= at:
+            parts += [text[at:start], REMOVED]
+        at = max(at, end)
+    return "".join([*parts, text[at:]])
+
+
+def _placed(text: str) -> Iterator[tuple[int, int]]:
+    for found in _PLACED.finditer(text):
+        place = found.lastgroup or 0
+        if not re.fullmatch(r"\$[A-Z_]+|[$<{\[].*[>}\]]|\[secret|[*x]+|pass(?:word)?|[A-Z]+(?:_[A-Z]+)+", found[place]):
+            yield found.span(place)
+
+
+def _resident_numbers(text: str, after: str) -> Iterator[tuple[int, int]]:
+    """Thirteen digits with no dash may be a barcode or a time, unless they are called one or the check digit fits."""
+    for found in _RESIDENT_NUMBER.finditer(text):
+        *digits, check = map(int, re.findall(r"\d", found[0]))
+        checks = (11 - sum(digit * (2 + at % 8) for at, digit in enumerate(digits)) % 11) % 10 == check
+        around = after[-_REACH:] + text[max(0, found.start() - _REACH) : found.end() + _REACH]
+        if found["dash"].strip() or checks or _RESIDENT.search(around):
+            yield found.span()
+
+
+def _named(text: str) -> Iterator[tuple[int, int]]:
+    for name in _NAME.finditer(text):
+        if (name["password"] or name["key"]) and (value := _assigned(text, name)):
+            yield value
+            continue
+        line_end = text.find("\n", name.end(), name.end() + _REACH)
+        reach = name.end() + _REACH if line_end < 0 else line_end + 2 * text[:line_end][-1:].count(":")
+        is_sure = bool(name["password"] or name["key"])
+        for start, end in _words(text, name.end(), reach):
+            is_second = text[max(0, start - 3) : start] == " / " and not is_sure  # "login: admin / hunter2"
+            if _looks_random(text[start:end]) or (is_second and _is_mixed(text[start:end])):
+                yield start, end
+        if is_sure:  # "Tr0ut-88x is the password"
+            earlier = list(_words(text, max(0, name.start() - _REACH), name.start()))
+            for start, end in earlier:
+                says_so = re.fullmatch(
+                    r"\W? (?:is|as) (?:\w+ ){1,3}|\W? ?(?:[이가]|이게|<-|←) .{0,12}", text[end : name.start()]
+                )
+                if says_so and _is_mixed(text[start:end]) and end - start >= 6:
+                    yield start, end
+
+
+def _assigned(text: str, name: re.Match[str]) -> tuple[int, int] | None:
     """ "The password is hunter2" holds one, and "the password is rotated monthly" does not."""
-    raw, value = found["value"], _bare(found["value"])
-    if len(value) < 4 or raw.startswith(REMOVED[:7]) or _NOT_A_SECRET.fullmatch(value):
+    link = _LINK.match(text, name.end())
+    if not link:
         return None
-    lead = found.string[found.start() : found.start("value")].lower()
-    ends_there = not re.match(r"[ \t]+[A-Za-z]", found.string[found.end() : found.end() + 5]) or raw[-1] in ".,;"
-    is_password = bool(re.match("passw|passp|pw|비|암|패", lead))
-    is_adjective = bool(re.fullmatch(r"[a-z]+(?:ed|ing)|wrong|mandatory|optional|weak|invalid|missing|same", value))
-    is_mixed = not re.fullmatch(r"[A-Z]?[a-z]+(?:-[a-z]+)?", value)
-    return value if is_mixed or raw[0] in "\"'`" or (is_password and ends_there and not is_adjective) else None
+    at, is_password = link.end(), bool(name["password"])
+    is_told = bool(link["sign"] or link["verb"] or re.match(" ?[은는]", link[0]))
+    if is_password and _PAIR.search(text[max(0, name.start() - 12) : name.start()]):
+        at = first.end() if (first := _SECOND_OF_PAIR.match(text, at)) else at
+    if (quoted := _QUOTED.match(text, at)) and is_told and (is_password or quoted["value"].isascii()):
+        is_place = _SAID_OF_IT.match(text, quoted.end()) or _is_ordinary(quoted["value"])
+        return None if is_place else quoted.span("value")
+    span = next(_words(text, at, at + 1), None)
+    if (
+        not span
+        or len(value := text[slice(*span)]) < 4
+        or _is_ordinary(value)
+        or (at == name.end() and value[0] in "-_/")
+    ):
+        return None
+    following = text[span[1] : span[1] + 20]
+    if _SAID_OF_IT.match(following) or (value.isdigit() and _MEASURE.match(following)):
+        return None
+    ends_there = not re.match(r"[ \t]+[A-Za-z]|[ \t]*\?", following)
+    if re.fullmatch(r"[A-Z]?[a-z]+(?:[-'][a-z]+)?|[A-Z]+", value):
+        is_korean = bool(re.match(" ?(?:입니다|이에요|예요|이야|임|이요|이고|으?로 (?:바[꿨꾸뀌]|변경))", following))
+        is_secret = is_password and ((is_told and ends_there) or is_korean) and not _DESCRIPTION.fullmatch(value)
+        is_secret = is_secret or (link["sign"] == "=" and len(value) >= 8) or (is_told and len(value) >= 20)
+    elif value.isdigit():
+        is_secret = (is_password and (is_told or ends_there)) or (is_told and len(value) >= 10)
+    elif re.search(r"[\d!#$%^&*@]", value):
+        is_secret = (is_password and value[0] not in "-/") or (is_told and len(value) >= 6)
+    else:  # words in camel case or with dashes
+        is_secret = is_told and not _DESCRIPTION.fullmatch(value) and (is_password or len(value) >= 16)
+    return span if is_secret else None
+
+
+def _answers(text: str, after: str) -> Iterator[tuple[int, int]]:
+    """Asked "what's the password?", people send it alone. Under the heading "Passwords", they list it."""
+    names = [name for name in _NAME.finditer(after[-_REACH:]) if name["password"] or name["key"]]
+    if names and len(text.split()) <= 6:
+        for start, end in _words(text, 0, len(text)):
+            word, is_alone = text[start:end], len(text.split()) <= 2 and any(name["password"] for name in names)
+            is_code = bool(re.fullmatch(r"\d{4,12}[*#]?", word)) and not _MEASURE.match(text, end)
+            if _looks_random(word) or (is_alone and (is_code or _is_mixed(word))):
+                yield start, end
+
+
+def _words(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The runs of ASCII that start in the range, whole, less the quotes and stops around them."""
+    for word in _WORD.finditer(text, start, end + 4096):
+        if word.start() >= end:
+            return
+        first = word.end() - len(word[0].lstrip("\"'`(:="))
+        value = re.split(r"[\"'`][,;}]|;(?=[A-Za-z ]{1,20}=)", text[first : word.end()], maxsplit=1)[0].rstrip(
+            "\"'`).,;?"
+        )
+        if value.startswith("*") and value.endswith("*") and value.strip("*"):  # in bold
+            first, value = first + len(value) - len(value.lstrip("*")), value.strip("*")
+        if value:
+            yield first, first + len(value)
+
+
+def _is_ordinary(value: str) -> bool:
+    """A link, a variable, a placeholder, an amount or the name of a tool."""
+    return (len(value) <= 200 and bool(_REFERENCE.fullmatch(value) or _TERM.fullmatch(value))) or "://" in value
+
+
+def _is_mixed(word: str) -> bool:
+    return len(word) >= 5 and bool(re.search("[A-Za-z]", word) and re.search(r"\d", word)) and not _is_ordinary(word)
 
 
 def _looks_random(word: str) -> bool:
-    value = _bare(word)
-    has = [bool(re.search(kind, value)) for kind in ("[A-Za-z]", r"\d", r"[!#$%^&*@]|[a-z].*[A-Z]|[A-Z].*[a-z]|-.*-")]
-    return len(value) >= 8 and all(has) and not _NOT_A_SECRET.fullmatch(value)
-
-
-def _bare(word: str) -> str:
-    return word.lstrip("\"'`(:=").rstrip("\"'`).,;")
+    has_symbol, has_cases = bool(re.search(r"[!#$%^&*@]", word)), word not in (word.lower(), word.upper())
+    is_long = bool(re.search("[A-Za-z0-9]{20}", word))
+    return len(word) >= 8 and _is_mixed(word) and (has_symbol or has_cases or is_long)

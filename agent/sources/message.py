@@ -1,13 +1,17 @@
 """What every reader gives: messages, whatever the file was."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
+from ...wiki.errors import WikimemError
 from ...wiki.facts import Source
-from ...wiki.text import shorten
+from ...wiki.text import digest, shorten
+from ..redaction import redact
 
 _QUOTE_LENGTH = 500
+_BARE_DATE = "000000+0000"
 
 
 @dataclass(frozen=True)
@@ -31,3 +35,22 @@ class Conversation:
     origin: str
     kind: Literal["chat", "note", "typed"]  # what is typed is kept word for word
     messages: tuple[Message, ...]
+
+
+class NotChatError(WikimemError):
+    """A file of some other kind, as against a damaged one. In a folder it is left out, and the rest is read."""
+
+
+def identified(messages: Iterable[Message], chat: str = "") -> tuple[Message, ...]:
+    """Give each message that has no id one that a longer export of `chat` gives it too: never its position."""
+    known, previous = [], ""
+    for message in messages:
+        if not message.id:
+            # Ids are published, and a weak password could be guessed from its hash.
+            said = digest(message.speaker, redact(message.text)[0])
+            # With no time of day, only the message before it tells one "30 days" from another.
+            clock = f"{message.time:%H%M%S%z}" if message.time else _BARE_DATE
+            place = previous if clock == _BARE_DATE else f"{message.time:%Y%m%d%H%M%S}"
+            message, previous = replace(message, id=digest(chat, place, said)[:10]), said
+        known.append(message)
+    return tuple(known)

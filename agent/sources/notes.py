@@ -4,16 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import PurePath
 
 from ...wiki.inline import plain
 from ...wiki.markdown import Block
 from ...wiki.page import Page
 from ...wiki.text import digest, one_line
+from ..redaction import names_a_secret, unwrap_keys
 from .message import Message
+from .times import date_in
 
-_DATE = re.compile(r"(?<!\d)(\d{4})(?:[-./_]|년) ?(\d\d?)(?:[-./_]|월) ?(\d\d?)(?!\d)")
 _DATE_LINE = re.compile(r"(?i)(?:meeting )?date\s*:|(?:일시|날짜|일자)\s*:")
 _ATTENDANCE = re.compile(r"(?i)attend|present\b|participants|참석")
 _PREFIX = re.compile(r"([^\W\d][\w.-]{1,20}):\s+(?=\S)")
@@ -26,10 +26,10 @@ _WRAPPED_LENGTH = 60
 
 
 def read_note(text: str, name: str) -> list[Message]:
-    page = Page(PurePath(name).name, text.replace("\xa0", " "))  # as pasted from a web page
+    page = Page(PurePath(name).name, unwrap_keys(text).replace("\xa0", " "))  # as pasted from a web page
     messages = list(_messages(page))
     dated = [message.text for message in messages[:10] if _DATE_LINE.match(message.text)]
-    time = _date(page.front_matter.get("date", ""), *dated, PurePath(name).name, page.title)
+    time = date_in(page.front_matter.get("date", ""), *dated, PurePath(name).name, page.title)
     author, speakers = one_line(page.front_matter.get("author", "")), _speakers(messages)
 
     def attributed(message: Message) -> Message:
@@ -81,18 +81,10 @@ def _speakers(messages: list[Message]) -> set[str]:
     """In minutes, "Mina: …" is speech and "Budget: …" is not. A speaker attended, or speaks again."""
     prefixes = Counter(prefix[1].lower() for message in messages if (prefix := _PREFIX.match(message.text)))
     attended = {word.lower() for m in messages if _is_roll_call(m) for word in re.findall(r"\w+", m.text)}
-    return {name for name, uses in prefixes.items() if (uses > 2 or name in attended) and not _LABELS.fullmatch(name)}
+    named = (name for name, uses in prefixes.items() if uses > 2 or name in attended)
+    return {name for name in named if not (_LABELS.fullmatch(name) or names_a_secret(name))}
 
 
 def _is_roll_call(message: Message) -> bool:
     label = message.text.partition(":")[0] if ":" in message.text[:20] else ""
     return any(len(words) < 15 and _ATTENDANCE.match(words) for words in (*message.headings[1:], label))
-
-
-def _date(*places: str) -> datetime | None:
-    for found in filter(None, map(_DATE.search, places)):
-        try:
-            return datetime(int(found[1]), int(found[2]), int(found[3]), tzinfo=UTC)
-        except ValueError:
-            continue
-    return None
