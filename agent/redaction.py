@@ -1,8 +1,4 @@
-"""Take secrets out of text on its way in, since git never forgets one.
-
-A secret is known by its own form (a key with a vendor's prefix), by its place (before the @ in a URL), or by the words
-around it ("the password is …"). The weaker those words, the more the value itself must look like a secret.
-"""
+"""Take secrets out of text on its way in, since git never forgets one."""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +23,7 @@ _VENDOR_KEY = re.compile(
     re.A,
 )
 _PLACED = re.compile(
-    r"://[^\s:/@]{0,100}:(?!\d{1,5}[/?])(?P<url>[^\s]{1,200}?)@(?=[\w.\[-]++(?!@))|://(?P<user>\w{20,200})@"
+    r"://[^\s:/@]{0,100}:(?!\d{1,5}[/?])(?P<url>[^\s,\"]{1,200})@(?=[\w\[])|://(?P<user>\w{20,200})@"
     r"|(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/(?P<hook>[\w/-]+)"
     r"|[?&;](?i:[\w-]{0,20}(?:token|secret|signature|password|api_?key)|key|sig|pwd"
     r"|auth)=(?P<query>[\w%.~+/=-]{7,}[\w=])"
@@ -44,26 +40,37 @@ _RESIDENT_NUMBER = re.compile(
 _RESIDENT = re.compile(r"(?i)주민|민번|외국인 ?등록|resident|\brrn\b")
 
 _PASSWORD = (
-    r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd?|p/w|(?-i:PIN)|pin(?= ?[:=]| (?:code|number)| is \d)|pass(?= ?[:=]))"
+    r"pass(?:word|wd|phrase|code)|(?<![a-z\d])(?:pwd?|p/w|(?-i:PIN)|pin(?= ?[:=]| (?:code|number)| is \d)"
+    r"|pass(?= ?[:=]))"
     r"(?: code| number)?|(?:door|gate|lock|alarm|access|entry) code|비밀 ?번호|비번|암호(?![화학])|패스워드|핀 ?번호"
 )
 _KEY = (
     r"secret(?:[ _-]?key)?|token|(?:api|access|private|account|auth|master|licen[sc]e|signing|encryption|app"
     r"|admin)[ _-]?key"
-    r"|(?<=[a-z]_)key|토큰|시크릿(?: ?키)?|(?:api|인증|비밀|액세스|엑세스|접근|개인|암호화|라이선스) ?키"
+    r"|(?<=[a-z]_)key(?!_)|토큰|시크릿(?: ?키)?|(?:api|인증|비밀|액세스|엑세스|접근|개인|암호화|라이선스) ?키"
 )
-_NAME = re.compile(rf"(?i)(?:(?P<password>{_PASSWORD})|(?P<key>{_KEY})|login|cred(?:ential)?|\bkey|계정)s?(?![a-z])")
+_NAME = re.compile(
+    rf"(?i)(?:(?P<password>{_PASSWORD})|(?P<key>{_KEY})|(?P<login>login|cred(?:ential)?|계정)|\bkey)s?(?![a-z])"
+)
+_SURE = ("password", "key")
 # From the name to its value: "password: x", "password for the wifi is x", "비번은 x", "비밀번호를 x로".
 _LINK = re.compile(
     r"(?i)[\"'*`\]]{0,2}(?: ?\([^()\n]{1,30}\))?(?:(?P<sign>[ \t]{0,9}(?:=>|->|→|[:=：]))[*]{0,2}\s{0,9}"
-    r"|(?P<verb>(?: (?:for|to|of|on)(?: [\w.'-]{1,30}){1,5}?)?(?:(?: is| was|'s| will be)(?: now| still| just)?"
-    r"|(?: is| was| has been| got)? (?:changed|reset|set|updated) to)):?\s{1,9}"
+    r"|(?P<verb>(?: (?:for|to|of|on)(?: [\w.'-]{1,30}){1,5}?)?(?:(?: is| was| has been| got)?"
+    r" (?:changed|reset|set|updated) to|(?: is| was|'s| will be)(?: now| still| just)?)):?\s{1,9}"
     r"|(?: ?[은는이가를을도]|요)?(?:[ ,]{1,3}(?:이제|그냥|일단|현재|임시로))?:?\s{0,9})"
 )
-_QUOTED = re.compile(r"[\"“'‘`](?P<value>[^\s\"“”'‘’`][^\n\"“”'‘’`]{2,100})[\"”'’`](?![A-Za-z])")
-_WORD = re.compile(r"[!-~]+")
+_WHOLE = re.compile(
+    r"[\"“'‘`](?P<quoted>[^\s\"“”'‘’`][^\n\"“”'‘’`]{2,100})[\"”'’`](?![A-Za-z])"
+    r"|(?P<hangul>[가-힣]{1,10}\d{2,8}[!@#*]{0,3})(?= ?(?:입니다|이?[에예]요)|[.,]?(?:\n|$))"
+)
+_WORD = re.compile(r"[!-~]{1,4096}")
+_REST_OF_LINE = re.compile(r"[!-~]{0,80}+((?:[^\n]|(?<=:)\n){0,80})")
+_SAID_FIRST = re.compile(r"(?<![!-~])([!-~]+)(?: (?:is|as) (?:\w+ ){1,3}| ?(?:이게|[이가]|<-|←) .{0,12})$")
+_COPULA = re.compile(r" ?(?:입니다|이에요|예요|이야|임\b|이요|이고|으?로 (?:바[꿨꾸뀌]|변경))")
+_POINTER = re.compile(r"(?i)\b(?:in|at|on|of|for|via|see|ask|with|by|from|through|under|uses?|and|or|the) $")
 _PAIR = re.compile(r"(?i)(?:id|user(?:name)?|아이디|계정) ?[/,&] ?$")
-_SECOND_OF_PAIR = re.compile(r"[\w.@+-]{1,60} ?[/,] ?")
+_FIRST_OF_PAIR = re.compile(r"[\w.@+-]{1,60} ?[/,] ?")
 _MEASURE = re.compile(
     r" ?(?:자|글자|개|번째|회|일|시간|분|초|년|월|주|원|만|천|단계|비트|바이트|char|digit|letter|bit|byte|sec|min"
     r"|hour|day|token|per\b)"
@@ -73,9 +80,10 @@ _SAID_OF_IT = re.compile(
     r"|(?:으?로|[을를]) (?:해시|암호화|저장|관리|공유|전달|보내))"
 )
 _REFERENCE = re.compile(
-    r"[a-z]+://.*|www\..*|[\w.+-]+@[\w-]+\.[a-z.]+|\$(?:[A-Z_]+|[{(].*)|[<{\[].*[>}\]]|%\w+%|[*xX.•]+"
+    r"[a-z]+://.*|www\..*|[\w.+-]+@[\w-]+\.[a-z.]+|.*mailto:.*|\$(?:[A-Z_]+|[{(].*)|[<{\[](?:.*[>}\]]|[a-z]+)"
+    r"|%\w+%|[*xX.•]+"
     r"|~?\.{0,2}/[\w./-]+"
-    r"|[A-Za-z]+(?:_[A-Za-z]+)+|[a-z_]+(?:[./][a-zA-Z_-]+)+(?:[(\[].*)?|(?i:your|my)[_-].*|\[secret.*|removed\]"
+    r"|[A-Za-z]+(?:_[A-Za-z]+)+|[a-z_]+(?:[./][a-zA-Z_-]+)+(?:[(\[].*)?|(?i:your|my)[_-].*|removed\].*"
 )
 _TERM = re.compile(
     r"(?i)1password\w*|(?:last|kee|nord)pass\w*|bitwarden|dashlane|vault|keychain|okta|slack|notion|github|google"
@@ -84,7 +92,8 @@ _TERM = re.compile(
     r"|auth0|md5)"
     r"(?:id|[-.]?\d{1,5}|-[a-z]{2,6}\d{0,3})*|uuid(?:v\d)?|ldap|oidc|totp|https?|json|null|none|true|false|string"
     r"|[a-z]*v?\d+(?:\.\d+)+[\w-]*"
-    r"|(?-i:[A-Z]{2,8}-\d{1,5})|\d{1,4}(?:[-+~]?[a-z]{1,12}|\+)(?:-[a-z]+)*|\d{1,4}(?:[-.,:/~]\d{1,3})+%?|\d+%"
+    r"|(?-i:[A-Z]{2,8}-\d{1,5})|\d{1,6}(?:\+|(?:\+?-[a-z]+)+"
+    r"|\+?(?:[kmg]b?|[shdx]|ms|th|fa|(?:bit|byte|char|digit|day|hour|hr|min|sec)s?))|\d{1,4}(?:[-.,:/~]\d{1,3})+%?|\d+%"
     r"|#\d+|[@#][a-z][a-z_-]*"
 )
 _DESCRIPTION = re.compile(
@@ -94,7 +103,8 @@ _DESCRIPTION = re.compile(
     r"|good|okay"
     r"|safe|secret|private|public|unique|random|simple|easy|hard|gone|lost|known|unknown|reset|sent|kept|hidden"
     r"|stolen|broken"
-    r"|forgotten|written|yours|mine|ours|this|that|what|stale|ready|done|enough|down|back|manager|policy|again|too|dead"
+    r"|forgotten|written|yours?|mine|ours?|this|that|what|stale|ready|done|enough|down|back|manager|policy|again"
+    r"|too|dead"
 )
 _REACH = 80
 
@@ -104,7 +114,7 @@ def redact(text: str, after: str = "") -> tuple[str, int]:
     before = text.count(REMOVED)
     text = _VENDOR_KEY.sub(REMOVED, _KEY_BLOCK.sub(REMOVED, text))
     text = _cut(text, [*_placed(text), *_resident_numbers(text, after)])
-    if spans := [*_named(text), *_answers(text, after)]:
+    if spans := [*_named(text.replace("\xa0", " ")), *_answers(text, after)]:
         values = {text[start:end] for start, end in spans}
         spans += [span for span in _words(text, 0, len(text)) if text[slice(*span)] in values]  # said once more
         text = _cut(text, spans)
@@ -112,7 +122,7 @@ def redact(text: str, after: str = "") -> tuple[str, int]:
 
 
 def names_a_secret(label: str) -> bool:
-    return any(name["password"] or name["key"] for name in _NAME.finditer(label)) or bool(_RESIDENT.search(label))
+    return any(name.lastgroup in _SURE for name in _NAME.finditer(label)) or bool(_RESIDENT.search(label))
 
 
 def unwrap_keys(text: str) -> str:
@@ -147,85 +157,83 @@ def _resident_numbers(text: str, after: str) -> Iterator[tuple[int, int]]:
 
 
 def _named(text: str) -> Iterator[tuple[int, int]]:
+    """The less surely the words name a secret, the more the value itself must look like one."""
+    taken = searched = 0  # so that no stretch is read twice, however many names it holds
     for name in _NAME.finditer(text):
-        if (name["password"] or name["key"]) and (value := _assigned(text, name)):
-            yield value
+        if name.start() < taken:
             continue
-        line_end = text.find("\n", name.end(), name.end() + _REACH)
-        reach = name.end() + _REACH if line_end < 0 else line_end + 2 * text[:line_end][-1:].count(":")
-        is_sure = bool(name["password"] or name["key"])
-        for start, end in _words(text, name.end(), reach):
-            is_second = text[max(0, start - 3) : start] == " / " and not is_sure  # "login: admin / hunter2"
-            if _looks_random(text[start:end]) or (is_second and _is_mixed(text[start:end])):
-                yield start, end
-        if is_sure:  # "Tr0ut-88x is the password"
-            earlier = list(_words(text, max(0, name.start() - _REACH), name.start()))
-            for start, end in earlier:
-                says_so = re.fullmatch(
-                    r"\W? (?:is|as) (?:\w+ ){1,3}|\W? ?(?:[이가]|이게|<-|←) .{0,12}", text[end : name.start()]
-                )
-                if says_so and _is_mixed(text[start:end]) and end - start >= 6:
-                    yield start, end
+        if name.lastgroup in _SURE and (value := _assigned(text, name)):
+            taken = value[1]
+            yield value
+        elif name.end() + _REACH // 2 >= searched:
+            searched = name.end() + _REACH
+            yield from _nearby(text, name)
 
 
 def _assigned(text: str, name: re.Match[str]) -> tuple[int, int] | None:
     """ "The password is hunter2" holds one, and "the password is rotated monthly" does not."""
-    link = _LINK.match(text, name.end())
-    if not link:
+    if not (link := _LINK.match(text, name.end())):
         return None
     at, is_password = link.end(), bool(name["password"])
     is_told = bool(link["sign"] or link["verb"] or re.match(" ?[은는]", link[0]))
     if is_password and _PAIR.search(text[max(0, name.start() - 12) : name.start()]):
-        at = first.end() if (first := _SECOND_OF_PAIR.match(text, at)) else at
-    if (quoted := _QUOTED.match(text, at)) and is_told and (is_password or quoted["value"].isascii()):
-        is_place = _SAID_OF_IT.match(text, quoted.end()) or _is_ordinary(quoted["value"])
-        return None if is_place else quoted.span("value")
-    span = next(_words(text, at, at + 1), None)
-    if (
-        not span
-        or len(value := text[slice(*span)]) < 4
-        or _is_ordinary(value)
-        or (at == name.end() and value[0] in "-_/")
-    ):
+        at = first.end() if (first := _FIRST_OF_PAIR.match(text, at)) else at
+    if is_told and (whole := _WHOLE.match(text, at)) and (is_password or whole[whole.lastgroup or 0].isascii()):
+        is_place = _SAID_OF_IT.match(text, whole.end()) or _is_ordinary(whole[whole.lastgroup or 0])
+        return None if is_place else whole.span(whole.lastgroup or 0)
+    if not (span := next(_words(text, at, at + 1), None)) or (not link[0] and name[0].isascii()):
         return None
-    following = text[span[1] : span[1] + 20]
-    if _SAID_OF_IT.match(following) or (value.isdigit() and _MEASURE.match(following)):
+    value, following = text[slice(*span)], text[span[1] : span[1] + 20]
+    if len(value) < 4 or _is_ordinary(value) or _SAID_OF_IT.match(following):
         return None
     ends_there = not re.match(r"[ \t]+[A-Za-z]|[ \t]*\?", following)
-    if re.fullmatch(r"[A-Z]?[a-z]+(?:[-'][a-z]+)?|[A-Z]+", value):
-        is_korean = bool(re.match(" ?(?:입니다|이에요|예요|이야|임|이요|이고|으?로 (?:바[꿨꾸뀌]|변경))", following))
-        is_secret = is_password and ((is_told and ends_there) or is_korean) and not _DESCRIPTION.fullmatch(value)
-        is_secret = is_secret or (link["sign"] == "=" and len(value) >= 8) or (is_told and len(value) >= 20)
-    elif value.isdigit():
-        is_secret = (is_password and (is_told or ends_there)) or (is_told and len(value) >= 10)
+    if value.isdigit():
+        is_secret = (is_told or ends_there) if is_password else (is_told and len(value) >= 10)
+        is_secret = is_secret and not _MEASURE.match(following)
     elif re.search(r"[\d!#$%^&*@]", value):
-        is_secret = (is_password and value[0] not in "-/") or (is_told and len(value) >= 6)
+        is_secret = is_password or (is_told and len(value) >= 6)
+    elif _DESCRIPTION.fullmatch(value):
+        is_secret = link["sign"] == "="
+    elif re.fullmatch(r"[A-Z]?[a-z]+(?:[-'][a-z]+)?|[A-Z]+", value):
+        is_secret = is_password and bool((is_told and ends_there) or _COPULA.match(following))
+        is_secret = is_secret or (link["sign"] == "=" and len(value) >= 8) or (is_told and len(value) >= 20)
     else:  # words in camel case or with dashes
-        is_secret = is_told and not _DESCRIPTION.fullmatch(value) and (is_password or len(value) >= 16)
+        is_secret = is_told and (is_password or len(value) >= 16)
     return span if is_secret else None
+
+
+def _nearby(text: str, name: re.Match[str]) -> Iterator[tuple[int, int]]:
+    """Words in the same line that look like a secret, though nothing says in so many words that they are."""
+    rest = _REST_OF_LINE.match(text, name.end())
+    for start, end in _words(text, *rest.span(1)) if rest else ():
+        word, before = text[start:end], text[max(0, start - 12) : start]
+        is_last = _COPULA.match(text, end) or text[end : end + 2].strip(".`'\" ")[:1] in ("", "\n")
+        is_offered = (name["password"] and is_last and not _POINTER.search(before)) or before.endswith(" / ")
+        is_random = _looks_random(word) and (name.lastgroup or len(word) >= 20)
+        if (is_random and not re.search(r"(?i)(?:commit|sha|커밋)\W*$", before)) or (is_offered and _is_mixed(word)):
+            yield start, end
+    said_first = _SAID_FIRST.search(text[max(0, name.start() - _REACH) : name.start()])
+    if name.lastgroup in _SURE and said_first and _is_mixed(said_first[1]) and len(said_first[1]) >= 6:
+        yield name.start() - len(said_first[0]), name.start() - len(said_first[0]) + len(said_first[1])
 
 
 def _answers(text: str, after: str) -> Iterator[tuple[int, int]]:
     """Asked "what's the password?", people send it alone. Under the heading "Passwords", they list it."""
-    names = [name for name in _NAME.finditer(after[-_REACH:]) if name["password"] or name["key"]]
-    if names and len(text.split()) <= 6:
+    asked = {name.lastgroup for name in _NAME.finditer(after[-_REACH:])}.intersection(_SURE)
+    if asked and len(text) <= 2 * _REACH and len(text.split()) <= 6:
         for start, end in _words(text, 0, len(text)):
-            word, is_alone = text[start:end], len(text.split()) <= 2 and any(name["password"] for name in names)
-            is_code = bool(re.fullmatch(r"\d{4,12}[*#]?", word)) and not _MEASURE.match(text, end)
+            word, is_alone = text[start:end], "password" in asked and len(text.split()) <= 2
+            is_code = not start and re.fullmatch(r"\d{4,12}[*#]?", word) and not _MEASURE.match(text, end)
             if _looks_random(word) or (is_alone and (is_code or _is_mixed(word))):
                 yield start, end
 
 
 def _words(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """The runs of ASCII that start in the range, whole, less the quotes and stops around them."""
-    for word in _WORD.finditer(text, start, end + 4096):
-        if word.start() >= end:
-            return
-        first = word.end() - len(word[0].lstrip("\"'`(:="))
-        value = re.split(r"[\"'`][,;}]|;(?=[A-Za-z ]{1,20}=)", text[first : word.end()], maxsplit=1)[0].rstrip(
-            "\"'`).,;?"
-        )
-        if value.startswith("*") and value.endswith("*") and value.strip("*"):  # in bold
+    """The runs of ASCII that start in the range, whole, less the quotes, stars and stops around them."""
+    while (opening := _WORD.search(text, start, end)) and (word := _WORD.match(text, opening.start())):
+        start, first = word.end(), word.end() - len(word[0].lstrip("\"'`(:="))
+        value = re.split(r"[\"'`][,;}]|\]\(|;(?=[A-Za-z]{1,20}=)", text[first:start], maxsplit=1)[0].rstrip("\"'`).,;?")
+        if value.startswith("*") and value.endswith("*"):
             first, value = first + len(value) - len(value.lstrip("*")), value.strip("*")
         if value:
             yield first, first + len(value)
@@ -233,7 +241,7 @@ def _words(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 def _is_ordinary(value: str) -> bool:
     """A link, a variable, a placeholder, an amount or the name of a tool."""
-    return (len(value) <= 200 and bool(_REFERENCE.fullmatch(value) or _TERM.fullmatch(value))) or "://" in value
+    return "://" in value or any(kind.fullmatch(value[:200]) for kind in (_REFERENCE, _TERM))
 
 
 def _is_mixed(word: str) -> bool:
@@ -241,6 +249,5 @@ def _is_mixed(word: str) -> bool:
 
 
 def _looks_random(word: str) -> bool:
-    has_symbol, has_cases = bool(re.search(r"[!#$%^&*@]", word)), word not in (word.lower(), word.upper())
-    is_long = bool(re.search("[A-Za-z0-9]{20}", word))
-    return len(word) >= 8 and _is_mixed(word) and (has_symbol or has_cases or is_long)
+    has_cases = word not in (word.lower(), word.upper()) and not re.fullmatch(r"[A-Z][a-z]*\d[A-Z][A-Za-z]*", word)
+    return len(word) >= 8 and _is_mixed(word) and (has_cases or bool(re.search(r"[!#$%^&*@]|[A-Za-z0-9]{20}", word)))

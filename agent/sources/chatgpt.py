@@ -47,7 +47,12 @@ def _messages(chat: dict[str, Any]) -> Iterator[Message]:
         time = _time(message) or time
         # Custom instructions are stored as hidden messages from the user.
         is_hidden = about.get("is_visually_hidden_from_conversation") or about.get("is_user_system_message")
-        if author.get("role") == "user" and not is_hidden and (text := _text(message.get("content") or {})):
+        if (
+            message
+            and author["role"].strip().lower() == "user"
+            and not is_hidden
+            and (text := _text(message.get("content") or {}))
+        ):
             yield Message(one_line(str(message.get("id") or "")), text, one_line(author.get("name") or "User"), time)
 
 

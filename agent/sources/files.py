@@ -93,8 +93,7 @@ def _read_entries(
     entries: Sequence[Entry], name: str, top: str, selection: Selection, *, is_packed: bool = False
 ) -> list[Conversation]:
     slack_roots, chatgpt_roots = slack.slack_roots(entries), _chatgpt_roots(entries)
-    in_slack = [entry for entry in entries if not slack_roots.isdisjoint(entry.path.parents)]
-    conversations = slack.read_slack(in_slack, slack_roots, name, selection) if slack_roots else []
+    conversations = slack.read_slack(entries, slack_roots, name, selection) if slack_roots else []
     left_out = []
     for entry in entries:
         suffix = entry.path.suffix.lower()

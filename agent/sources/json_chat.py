@@ -48,7 +48,7 @@ def json_values(text: str, name: str) -> list[tuple[int, Any]]:
 
 def read_json_chat(values: list[tuple[int, Any]], name: str, *, is_lines: bool) -> dict[str, list[Message]]:
     """Each channel's messages. `is_lines` says that the file's name promises JSON Lines chat."""
-    if not any(isinstance(value, list) or _held(value) is not None for _, value in values):
+    if not values or (isinstance(values[0][1], dict) and _held(values[0][1]) is None):
         if not is_lines:
             _require_text([value for _, value in values], name)
         channels = read_records([(f"line {line}", value) for line, value in values], name)

@@ -19,25 +19,24 @@ _DESKTOP_DAY = re.compile(rf"-{{3,}} ?(?P<day>{DATE}) ?-{{3,}}\s*")
 _DESKTOP = re.compile(rf"\[(?P<speaker>.{{1,80}}?)\] \[(?P<when>{CLOCK})\](?: (?P<text>.*)|$)")
 _PHONE = re.compile(rf"(?P<when>{DATE_AND_CLOCK})(?:, (?P<speaker>.{{1,80}}?) :(?: (?P<text>.*)|$)|[,:] .*)")
 _PHONE_DAY = re.compile(rf"(?P<day>{DATE})(?:,?\s(?:at\s)?{CLOCK})?\s*")
+_REMOVAL = (
+    r"(?:삭제된 메시지입니다|메시지가 삭제되었습니다|채팅방 관리자가 메시지를 가렸습니다"
+    r"|(?:This|The) message (?:has been|was) (?:deleted|hidden by .{1,40}))\.?"
+)
+_WORD_OF_NAME = r"[^\sa-z]\S{0,30}"
 _NOTICE = re.compile(
-    r".{1,60}님이 (?:들어왔|나갔|(?:부?방장)이 되었|부방장에서 해제되었)습니다\.?(?: ?(?:운영정책|타인|불법).*)?"
+    r".{1,60}님이 (?:들어왔|나갔|부?방장이 되었|부방장에서 해제되었)습니다\.?(?: ?(?:운영정책|타인|불법).*)?"
     r"|.{1,60}님이 .+님을 초대(?:했|하였)습니다\.?|.{1,60}님을 내보냈습니다\.?"
     r"|방장이 .{1,60}님에서 .{1,60}님으로 변경되었습니다\.?"
-    r"|채팅방 관리자가 메시지를 가렸습니다\.?|메시지가 삭제되었습니다\.?|삭제된 메시지입니다\.?"
-    r"|운영정책을 위반한 메시지로 신고.*"
-    r"|타인, 기관 등의 사칭에 유의.*|불법촬영물등? ?식별 및 게재제한.*"
+    r"|운영정책을 위반한 메시지로 신고.*|타인, 기관 등의 사칭에 유의.*|불법촬영물등? ?식별 및 게재제한.*"
     r"|.{1,60} (?:joined|left|has been removed from) (?:this|the) chat ?room\.?"
-    r"|(?:[^\sa-z]\S{0,30} ){1,3}(?:invited (?:(?:[^\sa-z]\S{0,30}|and) ){0,100}[^\sa-z]\S{0,30}|joined|left)\."
-    r"|(?:This|The) message (?:has been|was) (?:deleted|hidden by .{1,40})\.?"
+    rf"|(?:{_WORD_OF_NAME} ){{1,3}}(?:invited(?: {_WORD_OF_NAME}| and){{1,100}}|joined|left)\.|{_REMOVAL}"
 )
 _PLACEHOLDER = re.compile(
-    r"[(<]?(?:사진(?: \d+장)?|동영상|이모티콘|음성 ?메시지|Photos?|\d+ [Pp]hotos|Videos?|Emoticons?"
-    r"|Voice (?:Note|Message))"
-    r"(?: 읽지 않음)?[)>]?|(?:파일|File) ?: .{1,200}\.\w{1,5}|(?:샵검색|Search) ?: #.*"
-    r"|[\w-]{16,}\.(?:jpe?g|png|gif|mp4|m4a)"
+    r"[(<]?(?:사진(?: \d+장)?|동영상|이모티콘|음성 ?메시지|(?:\d+ )?[Pp]hotos|Photo|Videos?|Emoticons?"
+    r"|Voice (?:Note|Message))(?: 읽지 않음)?[)>]?|(?:파일|File) ?: .{1,200}\.\w{1,5}|(?:샵검색|Search) ?: #.*"
     r"|(?:그룹 ?콜|보이스톡|페이스톡|Voice Call|Video Call)(?: 해요\.?| 취소| 부재중| 응답없음| [\d:]+)?"
-    r"|삭제된 메시지입니다\.?|메시지가 삭제되었습니다\.?|(?:This|The) message (?:has been|was) deleted\.?"
-    r"|채팅방 관리자가 메시지를 가렸습니다\.?"
+    rf"|[\w-]{{16,}}\.(?:jpe?g|png|gif|mp4|m4a)|{_REMOVAL}"
 )
 _HEAD = 10
 
@@ -62,7 +61,7 @@ def is_kakao(text: str) -> bool:
 
 
 def read_kakao(text: str, name: str, origin: str) -> Conversation:
-    lines = text.split("\n")
+    lines = [line.rstrip() for line in text.split("\n")]
     # One layout a file, so that lines pasted from another device stay inside their message.
     first = next((line for line in lines if any(p.fullmatch(line) for p in (_DESKTOP_DAY, _DESKTOP, _PHONE))), None)
     if first is None and sum(bool(line.strip()) for line in lines) > 3:
@@ -121,9 +120,7 @@ def _phone_bubbles(lines: list[str]) -> Iterator[_Bubble]:
             _drop_divider(bubble.lines, said["when"])
             yield bubble
             bubble = _Bubble(number, said["when"], said["speaker"] or "", [said["text"] or ""])
-        elif not line.strip().startswith(
-            ("메시지가 삭제", "채팅방 관리자가", "This message", "The message")
-        ) or not is_notice(line):
+        elif not re.fullmatch(_REMOVAL, line):  # the one notice that has no time here
             bubble.lines.append(line)
     _drop_divider(bubble.lines, "")
     yield bubble

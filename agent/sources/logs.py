@@ -57,7 +57,7 @@ def read_log(text: str, name: str) -> tuple[Message, ...] | None:
         elif is_notice(line) or (is_stamped and (stamp := _STAMP.match(line)) and _is_event(line, stamp)):
             is_open = False
         elif is_open:
-            said[-1][3].append(line)
+            said[-1][3].append(line.removeprefix("\t"))
     return identified(_messages(said, name))
 
 
@@ -113,10 +113,12 @@ def _is_log(lines: list[str], turns: dict[int, _Turn]) -> bool:
         return True
     if any(map(_marks_a_note, rest.values())):
         return False
-    texts = [turn.text for turn in turns.values()]
+    texts = [turn.text or "".join(lines[at + 1 : at + 2]).strip() for at, turn in turns.items()]
     is_talk = any(map(_TALK.search, texts))
     if len(speakers) == len(turns):  # nobody speaks twice, as in a list of labelled facts
-        return len(turns) > 1 and len(rest) <= len(title) and (is_talk or all(map(_SENTENCE.fullmatch, texts)))
+        spare = len(rest) - len(title)
+        is_prose = not spare and all(map(_SENTENCE.fullmatch, texts))
+        return len(turns) > 1 and ((is_talk and spare < len(turns)) or is_prose)
     is_wordy = sum(len(text.split()) for text in texts) >= 3 * len(texts)
     return (is_talk or is_wordy) and len(rest) - len(title) <= (4 if is_talk and len(speakers) > 1 else 1) * len(turns)
 

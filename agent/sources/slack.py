@@ -17,8 +17,7 @@ from .selection import Selection
 from .slack_messages import Directory, Member, member, read_posts
 
 _CHANNEL_LISTS = ("channels.json", "groups.json", "mpims.json", "dms.json")
-_MEMBER_LISTS = ("org_users.json", "users.json")
-LISTS = _CHANNEL_LISTS + _MEMBER_LISTS
+LISTS = (*_CHANNEL_LISTS, "org_users.json", "users.json")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d\.json")
 _log = logging.getLogger("wikimem")
 
@@ -48,7 +47,8 @@ def read_slack(
     entries: Sequence[Entry], roots: set[PurePosixPath], name: str, selection: Selection
 ) -> list[Conversation]:
     files = {entry.path: entry for entry in entries}
-    members = _members([entry for entry in entries if entry.path.name in _MEMBER_LISTS])
+    lists = {root / "users.json" for root in roots}
+    members = _members([entry for entry in entries if entry.path in lists or entry.path.name == "org_users.json"])
     days: dict[PurePosixPath, dict[str, list[Entry]]] = {root: defaultdict(list) for root in sorted(roots)}
     for entry in entries:
         if is_day_file(entry.path.name) and entry.path.parent.parent in roots:

@@ -103,7 +103,8 @@ def _split(text: str) -> tuple[str, str]:
     found = _NAMED.match(text, marker.end() if marker else 0)
     name = (found["name"] or found["bracketed"]) if found else ""
     # Zoom shows a name as it was typed, which may be in lower case.
-    return (name, text[found.end() :]) if found and could_be_name(name.title()) else ("", text)
+    is_name = could_be_name(name.title() if name.islower() and name.count(" ") < 2 else name)
+    return (name, text[found.end() :]) if found and is_name else ("", text)
 
 
 def _joint(last: _Line, line: _Line) -> str:
