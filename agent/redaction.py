@@ -25,8 +25,8 @@ _VENDOR_KEY = re.compile(
 _PLACED = re.compile(
     r"://[^\s:/@]{0,100}:(?!\d{1,5}[/?])(?P<url>[^\s,\"]{1,200})@(?=[\w\[])|://(?P<user>\w{20,200})@"
     r"|(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/(?P<hook>[\w/-]+)"
-    r"|[?&;](?i:[\w-]{0,20}(?:token|secret|signature|password|api_?key)|key|sig|pwd"
-    r"|auth)=(?P<query>[\w%.~+/=-]{7,}[\w=])"
+    r"|[?&;](?i:[\w-]{0,20}(?:token|secret|signature|password|api_?key)|key|sig|pwd|auth)="
+    r"(?P<query>[\w%.~+/=-]{7,}[\w=])"
     r"|(?i:\bbearer|authorization\W{1,4}(?:basic|token|kakaoak)) (?P<header>(?![a-z-]+\b)[\w.~+/-]{7,}[\w+/]=*)"
     r"|\bcurl\b[^\n]{0,200}? (?:-u|--user) ?[\"']?[^\s:]{1,60}:(?P<curl>[^\s\"']+)"
     r"|(?:\bmysql\w{0,5}\b[^\n]{0,120}? -p|\bsshpass -p ?|--(?:password|token|api-key)[ =](?![a-z]{1,8} [a-z]))"
@@ -34,31 +34,25 @@ _PLACED = re.compile(
     re.A,
 )
 _RESIDENT_NUMBER = re.compile(
-    r"(?<![\dA-Za-z])(?<!\d[-.])\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?P<dash> ?[-‐‑–—－] ?"
-    r"| ?)[1-8]\d{6}(?!-?\d)"
+    r"(?<![\dA-Za-z])(?<!\d[-.])\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]) ?(?P<dash>[-‐‑–—－])? ?[1-8]\d{6}(?!-?\d)"
 )
 _RESIDENT = re.compile(r"(?i)주민|민번|외국인 ?등록|resident|\brrn\b")
-
-_PASSWORD = (
-    r"pass(?:word|wd|phrase|code)|(?<![a-z\d])(?:pwd?|p/w|(?-i:PIN)|pin(?= ?[:=]| (?:code|number)| is \d)"
-    r"|pass(?= ?[:=]))"
-    r"(?: code| number)?|(?:door|gate|lock|alarm|access|entry) code|비밀 ?번호|비번|암호(?![화학])|패스워드|핀 ?번호"
-)
-_KEY = (
-    r"secret(?:[ _-]?key)?|token|(?:api|access|private|account|auth|master|licen[sc]e|signing|encryption|app"
-    r"|admin)[ _-]?key"
-    r"|(?<=[a-z]_)key(?!_)|토큰|시크릿(?: ?키)?|(?:api|인증|비밀|액세스|엑세스|접근|개인|암호화|라이선스) ?키"
-)
 _NAME = re.compile(
-    rf"(?i)(?:(?P<password>{_PASSWORD})|(?P<key>{_KEY})|(?P<login>login|cred(?:ential)?|계정)|\bkey)s?(?![a-z])"
+    r"(?i)(?:(?P<password>pass(?:word|wd|phrase|code)|(?:door|gate|lock|alarm|access|entry) code"
+    r"|(?<![a-z\d])(?:pwd?|p/w|pin (?:code|number)|(?-i:PIN)|pin(?=(?: ?[:=]| is) ?\d)|(?<!first )pass(?= ?[:=]))"
+    r"|비밀 ?번호|비번|암호(?![화학])|패스워드|핀 ?번호)"
+    r"|(?P<key>secret(?:[ _-]?key)?|token|(?-i:(?<=[A-Z]_)KEY(?!_))"
+    r"|(?:api|access|private|account|auth|master|licen[sc]e|signing|encryption|app|admin)[ _-]?key"
+    r"|토큰|시크릿(?: ?키)?|(?:api|인증|비밀|액세스|엑세스|접근|개인|암호화|라이선스) ?키)"
+    r"|(?P<login>login|\bpass|wi-?fi key|cred(?:ential)?|계정)|\bkey)s?(?![a-z])"
 )
 _SURE = ("password", "key")
 # From the name to its value: "password: x", "password for the wifi is x", "비번은 x", "비밀번호를 x로".
 _LINK = re.compile(
     r"(?i)[\"'*`\]]{0,2}(?: ?\([^()\n]{1,30}\))?(?:(?P<sign>[ \t]{0,9}(?:=>|->|→|[:=：]))[*]{0,2}\s{0,9}"
-    r"|(?P<verb>(?: (?:for|to|of|on)(?: [\w.'-]{1,30}){1,5}?)?(?:(?: is| was| has been| got)?"
+    r"|(?P<verb>(?: (?:for|to|of|on)(?: [\w.'-]{1,30}){1,5}?)?(?:(?=:)|(?: is| was| has been| got)?"
     r" (?:changed|reset|set|updated) to|(?: is| was|'s| will be)(?: now| still| just)?)):?\s{1,9}"
-    r"|(?: ?[은는이가를을도]|요)?(?:[ ,]{1,3}(?:이제|그냥|일단|현재|임시로))?:?\s{0,9})"
+    r"|(?: ?[은는이가를을도]|요)?(?:[ ,]{1,3}(?:이제|그냥|그대로|일단|현재|임시로))?:?\s{0,9})"
 )
 _WHOLE = re.compile(
     r"[\"“'‘`](?P<quoted>[^\s\"“”'‘’`][^\n\"“”'‘’`]{2,100})[\"”'’`](?![A-Za-z])"
@@ -68,7 +62,7 @@ _WORD = re.compile(r"[!-~]{1,4096}")
 _REST_OF_LINE = re.compile(r"[!-~]{0,80}+((?:[^\n]|(?<=:)\n){0,80})")
 _SAID_FIRST = re.compile(r"(?<![!-~])([!-~]+)(?: (?:is|as) (?:\w+ ){1,3}| ?(?:이게|[이가]|<-|←) .{0,12})$")
 _COPULA = re.compile(r" ?(?:입니다|이에요|예요|이야|임\b|이요|이고|으?로 (?:바[꿨꾸뀌]|변경))")
-_POINTER = re.compile(r"(?i)\b(?:in|at|on|of|for|via|see|ask|with|by|from|through|under|uses?|and|or|the) $")
+_POINTER = re.compile(r"(?i)\b(?:in|at|on|of|for|via|see|ask|with|by|from|through|under|uses?|and|or|the) $|[a-z], $")
 _PAIR = re.compile(r"(?i)(?:id|user(?:name)?|아이디|계정) ?[/,&] ?$")
 _FIRST_OF_PAIR = re.compile(r"[\w.@+-]{1,60} ?[/,] ?")
 _MEASURE = re.compile(
@@ -80,31 +74,24 @@ _SAID_OF_IT = re.compile(
     r"|(?:으?로|[을를]) (?:해시|암호화|저장|관리|공유|전달|보내))"
 )
 _REFERENCE = re.compile(
-    r"[a-z]+://.*|www\..*|[\w.+-]+@[\w-]+\.[a-z.]+|.*mailto:.*|\$(?:[A-Z_]+|[{(].*)|[<{\[](?:.*[>}\]]|[a-z]+)"
-    r"|%\w+%|[*xX.•]+"
-    r"|~?\.{0,2}/[\w./-]+"
-    r"|[A-Za-z]+(?:_[A-Za-z]+)+|[a-z_]+(?:[./][a-zA-Z_-]+)+(?:[(\[].*)?|(?i:your|my)[_-].*|removed\].*"
+    r"www\..*|.*\.(?:md|html|pdf)\b.*|[\w.+-]+@[\w-]+\.[a-z.]+|.*mailto:.*|\$(?:[A-Z_]+|[{(].*)"
+    r"|[<{\[](?:.*[>}\]]|[a-z]+)"
+    r"|~?\.{0,2}/[\w./-]+|[a-z-]+(?:/[\w.#-]*){2,}|[a-z_]+(?:[./][a-zA-Z_-]+)+(?:[(\[].*)?|[A-Z]+(?:_[A-Z]+)+"
+    r"|[a-z_]+_(?:password|token|key|secret)|(?i:your)[_-].*|%\w+%|[*xX.•]+|removed\].*"
 )
 _TERM = re.compile(
     r"(?i)1password\w*|(?:last|kee|nord)pass\w*|bitwarden|dashlane|vault|keychain|okta|slack|notion|github|google"
-    r"|[bs]crypt"
-    r"|(?:argon2|pbkdf2|sha|aes|rsa|hmac|[hre]s(?=256)|ed25519|base64|utf|oauth|saml|tls|wpa|fido|iso|rfc|soc2"
-    r"|auth0|md5)"
-    r"(?:id|[-.]?\d{1,5}|-[a-z]{2,6}\d{0,3})*|uuid(?:v\d)?|ldap|oidc|totp|https?|json|null|none|true|false|string"
-    r"|[a-z]*v?\d+(?:\.\d+)+[\w-]*"
-    r"|(?-i:[A-Z]{2,8}-\d{1,5})|\d{1,6}(?:\+|(?:\+?-[a-z]+)+"
-    r"|\+?(?:[kmg]b?|[shdx]|ms|th|fa|(?:bit|byte|char|digit|day|hour|hr|min|sec)s?))|\d{1,4}(?:[-.,:/~]\d{1,3})+%?|\d+%"
-    r"|#\d+|[@#][a-z][a-z_-]*"
+    r"|(?:argon2|pbkdf2|sha|aes|rsa|hmac|[hre]s(?=256)|ed25519|base64|utf|oauth|saml|tls|wpa|fido|iso|rfc|auth0|md5)"
+    r"(?:id|[-.]?\d{1,5}+|-[a-z]{2,6}\d{0,3}){0,4}|[bs]crypt|uuid(?:v\d)?|ldap|oidc|totp|null|none|true|false|string"
+    r"|\d{1,6}(?:\+|(?:\+?-[a-z]+)+|\+?(?:[kmg]b?|[shdx]|ms|th|fa|(?:bit|byte|char|digit|day|hour|hr|min|sec)s?))"
+    r"|[a-z@$]*\d+(?:\.\d+)+(?:[-/]\w+)*|\d{1,4}(?:[-.,:/~]\d{1,3})+%?|\d+%|[@#][a-z][a-z_-]*"
 )
 _DESCRIPTION = re.compile(
-    r"(?i)[a-z-]+(?:ed|ing|ble|ive|ly|less|ory|ent|ant|ous|ful|al|ary|wide|only|where)"
-    r"|(?:per|case|read|one|single|non|not)-.*"
-    r"|wrong|weak|strong|(?:in)?(?:valid|correct|secure)|same|long|short|empty|blank|here|there|below|above|fine"
-    r"|good|okay"
-    r"|safe|secret|private|public|unique|random|simple|easy|hard|gone|lost|known|unknown|reset|sent|kept|hidden"
-    r"|stolen|broken"
-    r"|forgotten|written|yours?|mine|ours?|this|that|what|stale|ready|done|enough|down|back|manager|policy|again"
-    r"|too|dead"
+    r"(?i)[a-z-]{3,}(?:ed|[a-z]ing|[ai]ble|ive|less|tory|wide|only|where|ally)|(?:per|case|one|non|not)-.*|minimum"
+    r"|wrong|weak|strong|(?:in)?(?:valid|correct|secure)|same|different|long|short|empty|blank|t?here|below|above|fine"
+    r"|good|okay|safe|secret|private|public|unique|random|simple|easy|hard|gone|lost|(?:un)?known|reset|sent|kept|used"
+    r"|hidden|stolen|broken|forgotten|written|yours?|mine|ours?|this|that|what|stale|ready|done|enough|down|back|again"
+    r"|optional|personal|confidential|temporary|necessary|important|permanent|obsolete|(?:dai|week|month|year)ly"
 )
 _REACH = 80
 
@@ -152,7 +139,7 @@ def _resident_numbers(text: str, after: str) -> Iterator[tuple[int, int]]:
         *digits, check = map(int, re.findall(r"\d", found[0]))
         checks = (11 - sum(digit * (2 + at % 8) for at, digit in enumerate(digits)) % 11) % 10 == check
         around = after[-_REACH:] + text[max(0, found.start() - _REACH) : found.end() + _REACH]
-        if found["dash"].strip() or checks or _RESIDENT.search(around):
+        if found["dash"] or checks or _RESIDENT.search(around):
             yield found.span()
 
 
@@ -186,7 +173,7 @@ def _assigned(text: str, name: re.Match[str]) -> tuple[int, int] | None:
     value, following = text[slice(*span)], text[span[1] : span[1] + 20]
     if len(value) < 4 or _is_ordinary(value) or _SAID_OF_IT.match(following):
         return None
-    ends_there = not re.match(r"[ \t]+[A-Za-z]|[ \t]*\?", following)
+    ends_there = not re.match(r"[ \t]+(?!if |for now|btw|by the way|in case)[A-Za-z]|[ \t]*\?", following)
     if value.isdigit():
         is_secret = (is_told or ends_there) if is_password else (is_told and len(value) >= 10)
         is_secret = is_secret and not _MEASURE.match(following)
@@ -245,9 +232,10 @@ def _is_ordinary(value: str) -> bool:
 
 
 def _is_mixed(word: str) -> bool:
-    return len(word) >= 5 and bool(re.search("[A-Za-z]", word) and re.search(r"\d", word)) and not _is_ordinary(word)
+    """Letters and digits, though not a ticket's number."""
+    return bool(re.match(r"(?=.*[A-Za-z])(?=.*\d)(?![A-Z]+-\d+$).{5}", word)) and not _is_ordinary(word)
 
 
 def _looks_random(word: str) -> bool:
-    has_cases = word not in (word.lower(), word.upper()) and not re.fullmatch(r"[A-Z][a-z]*\d[A-Z][A-Za-z]*", word)
-    return len(word) >= 8 and _is_mixed(word) and (has_cases or bool(re.search(r"[!#$%^&*@]|[A-Za-z0-9]{20}", word)))
+    has_cases = word not in (word.lower(), word.upper()) and not re.fullmatch(r"[A-Za-z]+\d\d?[A-Z][a-z]+\d?", word)
+    return len(word) >= 8 and _is_mixed(word) and (has_cases or bool(re.search(r"[!#$%^&*@]|[A-Za-z0-9]{16}", word)))

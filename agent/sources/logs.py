@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import PurePath
+from textwrap import dedent
 
 from ...wiki.errors import WikimemError
 from ...wiki.text import one_line, tidy
@@ -26,7 +27,11 @@ _TALK = re.compile(
     r"|sounds good|good to know|agreed|great|cool|nice)\b|^(?:네|넵|응|아뇨|ㅇㅇ|ㅇㅋ)(?![가-힣])|ㅋㅋ|ㅎㅎ|감사"
     r"|알겠|[어아에예해네게세]요\W*$"
 )
-_SENTENCE = re.compile(r"[^a-z]\S*(?: \S+){3,}[.!]|.+ .+니다[.!]?")
+# With a subject of its own, a line does not need its label to make sense.
+_CLAUSE = re.compile(
+    r"[A-Z]\S*(?: \S+){3,}[.!]$|\S+ .{0,80}?\b(?:is|are|was|were|will|must|should|has|have|needs?|go(?:es)?|starts?) "
+    r"|.{1,40}[은는] \S|\S+ .+니다[.!]?$"
+)
 _TITLE_LINES, _TITLE_LENGTH = 3, 60
 
 
@@ -35,12 +40,12 @@ class _Turn:
     when: str
     speaker: str
     text: str
-    shape: tuple[bool, bool]  # whether it has a time, and a space before the colon
+    is_spaced: bool  # before the colon
 
 
 def read_log(text: str, name: str) -> tuple[Message, ...] | None:
     """None if the text is not a log."""
-    lines = [line.replace("\u200e", "").rstrip() for line in unwrap_keys(text).split("\n")]
+    lines = [line.replace("\u200e", "").rstrip() for line in dedent(unwrap_keys(text)).split("\n")]
     turns = _turns(lines)
     if not _is_log(lines, turns):
         return None
@@ -63,14 +68,21 @@ def read_log(text: str, name: str) -> tuple[Message, ...] | None:
 
 def _messages(said: list[tuple[int, str, str, list[str]]], name: str) -> list[Message]:
     calendar, named_day, messages = Calendar(when for _, when, _, _ in said), date_in(PurePath(name).name), []
+    bots = _bots({speaker for _, _, speaker, _ in said})
     for line, when, speaker, lines in said:
         text = tidy("\n".join(lines))
-        if text and not is_bot(speaker) and not (text.startswith((speaker, "<", "This ")) and is_notice(text)):
+        if text and speaker not in bots and not (text.startswith((speaker, "<", "This ")) and is_notice(text)):
             try:
                 messages.append(Message("", text, speaker, calendar.read(when) or named_day))
             except ValueError as error:
                 raise WikimemError(f"{name}, line {line}: {error}.") from None
     return messages
+
+
+def _bots(speakers: set[str]) -> set[str]:
+    """Claude may be a colleague, but not where the other speaker is "User"."""
+    models = {"Claude", "Gemini"} if speakers & {"User", "Human", "You", "사용자"} else set()
+    return {speaker for speaker in speakers if is_bot(speaker) or speaker in models}
 
 
 def _is_event(line: str, stamp: re.Match[str]) -> bool:
@@ -79,11 +91,21 @@ def _is_event(line: str, stamp: re.Match[str]) -> bool:
 
 
 def _turns(lines: list[str]) -> dict[int, _Turn]:
-    """The lines that open a message. One of another shape than the first continues a message instead."""
+    """The lines that open a message. A lone "latency: 200 ms" that is unlike the others continues one instead."""
     turns = {at: turn for at, line in enumerate(lines) if (turn := _turn(line))}
-    usual = next((turn.shape for turn in turns.values()), None)
-    speakers = {turn.speaker for turn in turns.values() if turn.shape == usual}
+    uses = Counter(turn.speaker for turn in turns.values())
+    stamped = [turn.speaker for turn in turns.values() if turn.when]
+    if 2 * len(stamped) >= len(turns):
+        speakers = set(stamped)
+    else:
+        first = next(iter(turns.values()))
+        speakers = {turn.speaker for turn in turns.values() if uses[turn.speaker] > 1 or _is_like(turn, first)}
     return {at: turn for at, turn in turns.items() if turn.speaker in speakers}
+
+
+def _is_like(turn: _Turn, first: _Turn) -> bool:
+    is_lower_case = turn.speaker.islower() and not first.speaker.islower() and first.speaker.isascii()
+    return not is_lower_case and (turn.is_spaced == first.is_spaced or " " not in turn.speaker)
 
 
 def _turn(line: str) -> _Turn | None:
@@ -95,7 +117,7 @@ def _turn(line: str) -> _Turn | None:
     # After a time, a name can only be a name, even in lower case.
     if not (could_be_name(speaker.title() if when else speaker) and (when or not said["sender"])):
         return None
-    return _Turn(when or "", speaker, line[said.end() :], (bool(when), bool(said["gap"])))
+    return _Turn(when or "", speaker, line[said.end() :], bool(said["gap"]))
 
 
 def _is_log(lines: list[str], turns: dict[int, _Turn]) -> bool:
@@ -117,9 +139,9 @@ def _is_log(lines: list[str], turns: dict[int, _Turn]) -> bool:
     is_talk = any(map(_TALK.search, texts))
     if len(speakers) == len(turns):  # nobody speaks twice, as in a list of labelled facts
         spare = len(rest) - len(title)
-        is_prose = not spare and all(map(_SENTENCE.fullmatch, texts))
+        is_prose = not spare and all(map(_CLAUSE.match, texts))
         return len(turns) > 1 and ((is_talk and spare < len(turns)) or is_prose)
-    is_wordy = sum(len(text.split()) for text in texts) >= 3 * len(texts)
+    is_wordy = sum(len(text.split()) for text in texts) >= 3 * len(texts) or any(map(_CLAUSE.match, texts))
     return (is_talk or is_wordy) and len(rest) - len(title) <= (4 if is_talk and len(speakers) > 1 else 1) * len(turns)
 
 

@@ -43,11 +43,12 @@ class NotChatError(WikimemError):
 
 def identified(messages: Iterable[Message], chat: str = "") -> tuple[Message, ...]:
     """Give each message that has no id one that a longer export of `chat` gives it too: never its position."""
-    known, previous = [], ""
+    known: list[Message] = []
+    previous = ""
     for message in messages:
         if not message.id:
             # Ids are published, and a weak password could be guessed from its hash.
-            said = digest(message.speaker, redact(message.text)[0])
+            said = digest(message.speaker, redact(message.text, known[-1].text if known else "")[0])
             # With no time of day, only the message before it tells one "30 days" from another.
             clock = f"{message.time:%H%M%S%z}" if message.time else _BARE_DATE
             place = previous if clock == _BARE_DATE else f"{message.time:%Y%m%d%H%M%S}"

@@ -21,7 +21,7 @@ _LABEL = re.compile(
     r"|price|total|version|source|task|project|rule|policy|pro|con|description|type|priority|author|username|login"
     r"|wi-?fi|parking|lunch|office|hour|deploy|release|backup|support|billing|refund|expense|vacation|holiday|on-?call"
     r"|standup|meeting|vendor|server|database|staging|production|security|travel|(?:mon|tues|wednes|thurs|fri|satur"
-    r"|sun)day)s?(?: \d+)?"
+    r"|sun)day|(?:back|front)end|retro|design|marketing|finance|hiring|infra|testing|channel)s?(?: \d+)?"
     r"|담당자?|기한|마감일?|참고|비고|배경|이유|장소|시간|제목|주제|내용|요약|질문|답변?|주의|공지|메모|링크|주소"
     r"|연락처|전화|이름"
     r"|예|예시|예산|비용|가격|금액|원인|결과|목표|상태|일정|대상|방법|조치|문제|작성자|아이디|계정|주차|점심|배포"
@@ -58,7 +58,7 @@ def could_be_name(words: str) -> bool:
     parts = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", " ", words).split()
     if not 0 < len(parts) <= 4 or not re.match(r"@?[^\W\d_]|\+\d", words) or re.search(r'[?!="`{};]', words):
         return False
-    is_phrase = len(parts) > 1 and any(part[0].islower() and part not in _PARTICLES for part in parts)
+    is_phrase = len(parts) > 1 and any(part.islower() and part not in _PARTICLES for part in parts)
     is_korean_phrase = len(parts) > 1 and any(re.search("[은는을를에]$", part) for part in parts[1:])
     return is_bot(words) or not (is_phrase or is_korean_phrase)
 

@@ -30,7 +30,7 @@ _ZONES = {
     "pst": -8,
     "pdt": -7,
 }
-_HALF_DAY = r"오전|오후|[ap]\.?m\b\.?"
+_HALF_DAY = r"오전|오후|새벽|아침|낮|저녁|밤|[ap]\.?m\b\.?"
 _CLOCK = (
     rf"(?:(?P<half_before>{_HALF_DAY})\s?)?(?P<hour>\d\d?)(?::|시\s?)(?P<minute>\d\d?)분?"
     rf"(?:[:\s](?P<second>(?<=:)\d\d|\d\d?(?=초))초?(?:[.,]\d{{1,9}})?)?(?:\s?(?P<half_after>{_HALF_DAY}))?"
@@ -88,7 +88,7 @@ class Calendar:
             day = date(*_numbers(found["year_first"]))
         hour, minute, second = (int(found[part] or 0) for part in ("hour", "minute", "second"))
         if (half := found["half_before"] or found["half_after"]) and hour <= 12:
-            hour = hour % 12 + (12 if half == "오후" or half[0] in "pP" else 0)
+            hour = hour % 12 + 12 * _is_after_noon(half, hour % 12)
         return datetime(day.year, day.month, day.day, hour, minute, second, tzinfo=_zone(found))
 
 
@@ -114,6 +114,11 @@ def _readings(numbers: str) -> dict[str, date]:
             with suppress(ValueError):
                 readings[order] = date(_full_year(year), month, day)
     return readings
+
+
+def _is_after_noon(half: str, hour: int) -> bool:
+    """Some Korean phones name the part of the day: 낮 1시 is 13:00, and 밤 1시 is 01:00."""
+    return {"낮": hour < 6, "밤": hour >= 6}.get(half, half in ("오후", "저녁") or half[0] in "pP")
 
 
 def _zone(found: re.Match[str]) -> tzinfo | None:
