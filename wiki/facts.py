@@ -1,22 +1,19 @@
 """Facts and their sources, and how each is spelt on a page."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from itertools import count
 from urllib.parse import quote, unquote
 
+from .addresses import link_text
 from .inline import escape, unescape
+from .references import PART, Reference, read_references, write_conflicts, write_ending
 from .text import digest
 
-_ID = "[a-z0-9]{6}"
 _TIME = r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d [+-]\d{4,6})?"
 _TIME_FORMAT = "%Y-%m-%d %H:%M:%S %z"
-_LABEL = re.compile(rf"({_ID})(?:-\d+)?")
-_MARK = re.compile(rf"\\.|`[^`\n]+`|\[\^(?P<label>{_LABEL.pattern})\]")
-_REPLACED = re.compile(rf"\s*Replaced on (\d{{4}}-\d\d-\d\d) by \[\^({_ID})\]\s*$")
-_CONFLICT = re.compile(r"\s*\(may conflict with .*\)\s*$")
 _FOOTNOTE = re.compile(
     rf"(?:(?P<speaker>.+?), )??(?:(?P<time>{_TIME}), )?"
     r'\[(?P<origin>(?:\\.|[^\\\]])*)\]\((?P<target>[^()\s]*)\): "(?P<quote>.*)"'
@@ -52,6 +49,8 @@ class FactLine:
     labels: tuple[str, ...]
     replaced_by: str | None
     struck: bool
+    retired: bool = False  # it ends in "Replaced on …" or "Retired on …"
+    conflicts: tuple[Reference, ...] = ()
 
     @property
     def id(self) -> str:
@@ -76,30 +75,38 @@ def new_id(text: str, sources: tuple[Source, ...], path: str, taken: Container[s
     raise AssertionError("unreachable")
 
 
-def read_line(markdown: str) -> FactLine | None:
+def read_line(markdown: str, page: str = "") -> FactLine | None:
+    """`page` is the path that the line's links start from."""
     markdown = markdown.replace("\n", " ")
-    replaced = _REPLACED.search(markdown)
-    markdown = markdown[: replaced.start()] if replaced else markdown
-    marks = [mark for mark in _MARK.finditer(markdown) if mark["label"]]
-    if not marks:
+    parts = list(PART.finditer(markdown)) if "[^" in markdown else []
+    labels = tuple(part["label"] for part in parts if part["label"])
+    if not labels:
         return None
-    body, tail = markdown[: marks[0].start()], _CONFLICT.sub("", markdown[marks[0].start() :])
-    labels = tuple(mark["label"] for mark in _MARK.finditer(markdown[: len(body) + len(tail)]) if mark["label"])
-    text = (body.rstrip() + re.sub(rf"\s*\[\^{_LABEL.pattern}\]", "", tail)).strip()
+    cuts = [edge for part in parts if part["label"] or part["conflict"] or part["ending"] for edge in part.span()]
+    text = "".join(markdown[start:end] for start, end in zip([0, *cuts[1::2]], [*cuts[::2], None], strict=True)).strip()
     struck = len(text) > 4 and text.startswith("~~") and text.endswith("~~")
-    return FactLine(unescape(text[2:-2] if struck else text), labels, replaced[2] if replaced else None, struck)
+    successors = read_references(parts[-1]["successor"] or "", page)
+    conflicts = [rival for part in parts if part["conflict"] for rival in read_references(part["conflict"], page)]
+    return FactLine(
+        unescape(text[2:-2] if struck else text),
+        labels,
+        successors[0].fact if successors else None,
+        struck,
+        bool(parts[-1]["ending"]),
+        tuple(conflicts),
+    )
 
 
 def marks(labels: list[str]) -> str:
     return "".join(f" [^{label}]" for label in labels)
 
 
-def write_line(text: str, labels: list[str], conflicts_with: str | None) -> str:
-    return escape(text) + marks(labels) + (f" (may conflict with [^{conflicts_with}])" if conflicts_with else "")
+def write_line(text: str, labels: list[str], conflicts: Iterable[Reference], page: str) -> str:
+    return escape(text) + marks(labels) + write_conflicts(conflicts, page)
 
 
-def write_history_line(text: str, labels: list[str], replaced_on: date, replaced_by: str | None) -> str:
-    return f"~~{escape(text)}~~{marks(labels)} Replaced on {replaced_on} by [^{replaced_by}]"
+def write_history_line(text: str, labels: list[str], day: date, successor: Reference | None, page: str) -> str:
+    return f"~~{escape(text)}~~{marks(labels)}{write_ending(day, successor, page)}"
 
 
 def read_footnote(markdown: str) -> Source | None:
@@ -116,8 +123,7 @@ def read_footnote(markdown: str) -> Source | None:
 
 
 def write_footnote(label: str, source: Source) -> str:
-    # Backticks are escaped here, or one could pair with the quotation's and a code span could hide a "]".
-    speaker, origin = ("\\`".join(map(escape, name.split("`"))) for name in (source.speaker, source.origin))
+    speaker, origin = link_text(source.speaker), link_text(source.origin)
     speaker = re.sub(r"(\d{4})-", r"\1\\-", speaker)  # a name must not read as the time
     target = re.sub(r"[^\w.:@/-]", lambda found: quote(found[0], safe="").replace("~", "%7E"), source.message)
     parts = [speaker, _write_time(source.time), f'[{origin}](message:{target}): "{escape(source.quote)}"']

@@ -4,16 +4,19 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from .errors import WikimemError, explaining_os_errors
 from .files import read_if_there, write_whole
 from .text import one_line
 
-Rewrite = Callable[[bytes | None], bytes]
+Rewrite = Callable[[bytes | None], bytes | None]  # None is a file that does not exist
+Files = Mapping[str, bytes | None]
+Revise = Callable[[Files], Files]  # a rewrite of several files together; those that it leaves out stay
+Describe = Callable[[Files, Files], str]  # the message, from the committed files and those of them that change
 Blob = tuple[str, str]  # mode and object id
 
 _UNFINISHED = {
@@ -57,6 +60,16 @@ def run_git(
     return b"" if status else bytes(output)
 
 
+def each_alone(rewrites: Mapping[str, Rewrite]) -> Revise:
+    # The three versions of a file are mostly the same bytes, and a long page is slow to parse.
+    cached = {path: cache(rewrite) for path, rewrite in rewrites.items()}
+    return lambda files: {path: rewrite(files[path]) for path, rewrite in cached.items()}
+
+
+def changes(files: Files, revise: Revise) -> dict[str, bytes | None]:
+    return {path: data for path, data in revise(files).items() if data != files[path]}
+
+
 class Repository:
     """Paths are relative to the wiki, which may be a subfolder of the repository."""
 
@@ -88,34 +101,63 @@ class Repository:
     def is_committed(self, path: str) -> bool:
         return bool(self._text("ls-tree", "HEAD", "--", path, may_fail=True))
 
+    def unsettled(self) -> set[str]:
+        """The tracked files whose committed, staged and working versions are not all the same."""
+        listing = ("diff", "--name-only", "-z", "--no-renames", "--relative")
+        return set(filter(None, (self._text(*listing) + "\0" + self._text(*listing, "--cached")).split("\0")))
+
+    def files_at(self, commit: str, paths: Collection[str]) -> Files:
+        blobs = self._blobs("ls-tree", "-z", commit, "--", *paths)
+        return {path: self._content(path, blobs.get(path)) for path in paths}
+
     def commit(self, rewrites: Mapping[str, Rewrite], message: str, author: str | None = None) -> str:
-        """Apply each rewrite to the committed, the staged and the working file, each on its own.
+        return self.revise(rewrites, each_alone(rewrites), lambda *_: message, author)[0]
+
+    def revise(
+        self, paths: Collection[str], revise: Revise, describe: Describe, author: str | None
+    ) -> tuple[str, list[str]]:
+        """Apply a revision to the committed, the staged and the working files, each on their own.
 
         So a person's edits stay staged or unstaged as they were, even on the page that is written.
+        Gives the commit, empty if no committed file changes, and the paths that changed.
         """
         self._check_ready()
         head = self.head()
         with explaining_os_errors(f"write to {self.root}"), ExitStack() as undo:
-            working = {path: self._rewrite_working(path, rewrite) for path, rewrite in rewrites.items()}
-            committed = self._blobs("ls-tree", "-z", head, "--", *rewrites) if head else {}
-            staged = self._blobs("ls-files", "-z", "--stage", "--", *rewrites)
-            to_commit = {path: self._rewrite_blob(path, committed.get(path), rewrites[path]) for path in rewrites}
-            to_stage = to_commit | {
-                path: self._rewrite_blob(path, staged.get(path), rewrite)
-                for path, rewrite in rewrites.items()
-                if staged.get(path) != committed.get(path)
-            }
-            commit = self._commit_object(head, to_commit, message, author)
+            working = self.working_files(paths)
+            to_write = changes(working, revise)
+            committed = self._blobs("ls-tree", "-z", head, "--", *paths) if head else {}
+            staged = self._blobs("ls-files", "-z", "--stage", "--", *paths)
+            before = {path: self._content(path, committed.get(path)) for path in paths}
+            after = to_write if before == working else _changes_to_older(before, revise)
+            to_commit = to_stage = self._stored(after, committed)
+            if differing := [path for path in paths if staged.get(path) != committed.get(path)]:
+                index = before | {path: self._content(path, staged.get(path)) for path in differing}
+                to_stage = self._stored(_changes_to_older(index, revise), staged)
+            message = describe(before, after)
+            commit = self._commit_object(head, to_commit, message, author) if after else ""
             self._stage(to_stage)
-            undo.callback(self._stage, {path: staged.get(path) for path in rewrites})
-            for path, (before, after) in working.items():
-                if read_if_there(self.root / path) != before:  # saved by a person a moment ago
-                    before, after = self._rewrite_working(path, rewrites[path])
-                write_whole(self.root / path, after)
-                undo.callback(write_whole, self.root / path, before)
-            self._text("update-ref", "-m", message.partition("\n")[0], "HEAD", commit, head)
+            undo.callback(self._stage, {path: staged.get(path) for path in to_stage})
+            if (now := self.working_files(paths)) != working:  # saved by a person a moment ago
+                working, to_write = now, changes(now, revise)
+            # Deletions come last, so that a crash leaves moved text in two places and not in none.
+            for path in sorted(to_write, key=lambda path: to_write[path] is None):
+                if read_if_there(self.root / path) != working[path]:
+                    raise WikimemError(f"{path} was saved while wikimem was writing it. Try again.")
+                write_whole(self.root / path, to_write[path])
+                undo.callback(write_whole, self.root / path, working[path])
+            if commit:
+                self._text("update-ref", "-m", message.partition("\n")[0], "HEAD", commit, head)
             undo.pop_all()
-        return commit
+        return commit, sorted({*after, *to_write})
+
+    def working_files(self, paths: Collection[str]) -> Files:
+        for path in paths:
+            if (self.root / path).resolve() != self.root / path:
+                raise WikimemError(
+                    f"{path} is behind a symbolic link, which wikimem does not follow. Use another name."
+                )
+        return {path: read_if_there(self.root / path) for path in paths}
 
     def _check_ready(self) -> None:
         for marker, work in _UNFINISHED.items():
@@ -129,21 +171,16 @@ class Repository:
                 raise WikimemError(f"Another git command holds {lock}. Wait for it; if none runs, delete that file.")
             time.sleep(0.05)
 
-    def _rewrite_working(self, path: str, rewrite: Rewrite) -> tuple[bytes | None, bytes]:
-        file = self.root / path
-        if file.resolve() != file:
-            raise WikimemError(f"{path} is behind a symbolic link, which wikimem does not follow. Use another name.")
-        before = read_if_there(file)
-        return before, rewrite(before)
-
-    def _rewrite_blob(self, path: str, blob: Blob | None, rewrite: Rewrite) -> Blob:
+    def _content(self, path: str, blob: Blob | None) -> bytes | None:
         # --filters and --path apply the person's line-ending and encryption filters, as checkout and add do.
-        before = run_git(self.root, "cat-file", "--filters", f"--path={self.prefix}{path}", blob[1]) if blob else None
-        try:
-            after = rewrite(before)
-        except WikimemError as error:
-            raise WikimemError(f"git holds an older {path} that cannot be edited. Commit yours first.") from error
-        return blob[0] if blob else "100644", self._text("hash-object", "-w", "--stdin", f"--path={path}", stdin=after)
+        return run_git(self.root, "cat-file", "--filters", f"--path={self.prefix}{path}", blob[1]) if blob else None
+
+    def _stored(self, files: Files, old: Mapping[str, Blob]) -> dict[str, Blob | None]:
+        def store(path: str, data: bytes) -> Blob:
+            mode = old[path][0] if path in old else "100644"
+            return mode, self._text("hash-object", "-w", "--stdin", f"--path={path}", stdin=data)
+
+        return {path: None if data is None else store(path, data) for path, data in files.items()}
 
     def _blobs(self, *command: str) -> dict[str, Blob]:
         blobs = {}
@@ -160,7 +197,7 @@ class Repository:
         removed = [path for path, blob in blobs.items() if not blob]
         self._text("update-index", "--add", *arguments, "--force-remove", "--", *removed, env=env)
 
-    def _commit_object(self, head: str, blobs: Mapping[str, Blob], message: str, author: str | None) -> str:
+    def _commit_object(self, head: str, blobs: Mapping[str, Blob | None], message: str, author: str | None) -> str:
         with tempfile.TemporaryDirectory() as folder:
             private_index = {"GIT_INDEX_FILE": str(Path(folder) / "index")}
             self._text("read-tree", head or "--empty", env=private_index)
@@ -188,3 +225,12 @@ class Repository:
         self, *args: str, stdin: bytes = b"", may_fail: bool = False, env: Mapping[str, str] | None = None
     ) -> str:
         return run_git(self.root, *args, stdin=stdin, may_fail=may_fail, env=env).decode(errors="replace").rstrip("\n")
+
+
+def _changes_to_older(files: Files, revise: Revise) -> Files:
+    try:
+        return changes(files, revise)
+    except WikimemError as error:
+        raise WikimemError(
+            f"git holds an older version that cannot be edited. Commit yours first. ({error})"
+        ) from error

@@ -1,24 +1,23 @@
 """A wiki on disk: read its pages and facts, and write under its lock."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from . import settings
+from . import forgotten, settings
 from .draft import Draft
-from .editing import edit_page
 from .errors import WikimemError, explaining_os_errors
 from .facts import Fact
 from .files import PAGE_SUFFIXES, Listing, is_ignored, list_pages, read_if_there
 from .history import Change, fact_history, page_history
 from .names import name_key, name_keys, safe_name
 from .page import Page
-from .repository import Repository, require_git
+from .repository import Files, Repository, Revise, each_alone, require_git
+from .seal import UNDO, WRITE, seal
 from .settings import Settings
 from .text import decode, digest, tidy
 
@@ -63,6 +62,15 @@ class Wiki:
     def read(self, path: str) -> bytes:
         with explaining_os_errors(f"read {path}"):
             return (self.root / path).read_bytes()
+
+    def page(self, path: str) -> Page | None:
+        """None if there is no such page, or it cannot be read."""
+        _, known_data, known = self._fact_pages.get(path, ("", b"", None))
+        try:
+            data = self.read(path)
+            return known if known and data == known_data else Page(path, decode(data, path))
+        except WikimemError:
+            return None
 
     def fact_pages(self) -> list[Page]:
         """The pages that hold facts or are topics. Parsed again only when their bytes change."""
@@ -111,16 +119,42 @@ class Wiki:
     @contextmanager
     def writing(self, origin: str, author: str | None) -> Iterator[Draft]:
         """A draft over the facts as they stand under the lock, committed whole when the block ends."""
-        with _locked(self.repository):
-            draft = Draft(self.facts(), origin)
+        with self.locked():
+            markers = forgotten.Markers(path.name for path in self._children(forgotten.FOLDER))
+            draft = Draft(self.facts(), origin, markers, self.page)
             yield draft
-            rewrites = {}
-            for path, edits in draft.edits_by_page().items():
-                if is_ignored(path, self.settings.ignore):
-                    raise WikimemError(f"{path} is under `ignore` in {settings.FILE_NAME}. Use another team or topic.")
-                rewrites[path] = partial(edit_page, path, draft.titles.get(path, Path(path).stem), edits=edits)
-            if rewrites:
-                self.repository.commit(rewrites, draft.message(), author)
+            for path in draft.edits_by_page():
+                self.require_not_ignored(path)
+            if rewrites := draft.rewrites():
+                self.commit(rewrites, each_alone(rewrites), draft.message(), author, may_be_empty=True)
+
+    def locked(self) -> AbstractContextManager[None]:
+        return _locked(self.repository)
+
+    def commit(
+        self,
+        paths: Collection[str],
+        revise: Revise,
+        message: str,
+        author: str | None,
+        *,
+        undoes: str = "",
+        may_be_empty: bool = False,
+    ) -> tuple[str, list[str]]:
+        """Commit a revision with the seal that lets it be undone. The caller holds the lock."""
+
+        def sealed(before: Files, after: Files) -> str:
+            if not (after or may_be_empty):
+                raise WikimemError(
+                    "The lines concerned are not committed yet. Commit them first, or edit them by hand."
+                )
+            return message + (f"{UNDO}: {undoes}\n" if undoes else f"{WRITE}: {seal(before, after)}\n")
+
+        return self.repository.revise(paths, revise, sealed, author)
+
+    def require_not_ignored(self, path: str) -> None:
+        if is_ignored(path, self.settings.ignore):
+            raise WikimemError(f"{path} is under `ignore` in {settings.FILE_NAME}. Use another team or topic.")
 
     def history(self, target: str) -> list[Change]:
         """The commits that changed a page or a fact, newest first."""
