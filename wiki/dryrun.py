@@ -63,8 +63,8 @@ def _diff(path: str, before: bytes | None, after: bytes | None) -> Iterator[str]
     yield f"diff --git a/{path} b/{path}\n"
     if before is None or after is None:
         yield f"{'new' if before is None else 'deleted'} file mode 100644\n"
-    names = ("/dev/null" if data is None else f"{side}/{path}" for side, data in (("a", before), ("b", after)))
-    for line in unified_diff(_lines(before), _lines(after), *names):
+    old, new = ("/dev/null" if data is None else f"{side}/{path}" for side, data in (("a", before), ("b", after)))
+    for line in unified_diff(_lines(before), _lines(after), old, new):
         yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 
 

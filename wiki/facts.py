@@ -130,6 +130,12 @@ def write_footnote(label: str, source: Source) -> str:
     return f"[^{label}]: " + ", ".join(filter(None, parts))
 
 
+def requoted(footnote: str, quote: str) -> str:
+    """A footnote's lines with another quotation, and all else as it was."""
+    opening = re.search(r'(?<!\\)\]\([^()\s]*\):\s+"', footnote)
+    return footnote[: opening.end()] + escape(quote) + footnote[footnote.rindex('"') :] if opening else footnote
+
+
 def _read_time(text: str | None) -> datetime | None:
     try:
         return datetime.strptime(text if " " in text else f"{text} 00:00:00 +0000", _TIME_FORMAT) if text else None  # noqa: DTZ007

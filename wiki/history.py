@@ -1,7 +1,7 @@
 """Who changed a page or a fact, and when, read from git's log."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 from .repository import Repository, run_git
 
@@ -25,6 +25,23 @@ def page_history(repository: Repository, path: str) -> list[Change]:
 def fact_history(repository: Repository, fact_id: str) -> list[Change]:
     """Follows the id, and so a fact that was reworded, moved to another page or deleted."""
     return _log(repository, "--no-renames", rf"-G\[\^{fact_id}(-[0-9]+)?\]", "--", ".", only=f"[^{fact_id}")
+
+
+def last_changed(repository: Repository) -> dict[str, date]:
+    """For each file, the day of its latest commit."""
+    if not repository.head():
+        return {}
+    options = ["-z", "--name-only", "--no-renames", "--relative", "--no-show-signature"]
+    log = run_git(repository.root, "log", *options, "--format=/%as", "--", ".")  # no path starts with a slash
+    days: dict[str, date] = {}
+    day = date.min
+    for field in filter(None, log.decode(errors="replace").split("\0")):
+        if field.startswith("/"):
+            day = date.fromisoformat(field[1:])
+        else:
+            path = field.removeprefix("\n")
+            days[path] = max(day, days.get(path, day))
+    return days
 
 
 def _log(repository: Repository, *selection: str, only: str = "") -> list[Change]:

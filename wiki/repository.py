@@ -60,6 +60,11 @@ def run_git(
     return b"" if status else bytes(output)
 
 
+def author_name(author: str) -> str:
+    """As git records it. It drops these characters, and refuses a name of them alone."""
+    return one_line(author).replace("<", "").replace(">", "").strip(".,:;\"\\' ") or "wikimem"
+
+
 def each_alone(rewrites: Mapping[str, Rewrite]) -> Revise:
     # The three versions of a file are mostly the same bytes, and a long page is slow to parse.
     cached = {path: cache(rewrite) for path, rewrite in rewrites.items()}
@@ -205,8 +210,7 @@ class Repository:
             tree = self._text("write-tree", env=private_index)
         identity = dict(self._fallback_identity)
         if author:
-            name = one_line(author).strip(".,:;<>\"\\' ") or "wikimem"  # git refuses a name of these alone
-            identity |= {"GIT_AUTHOR_NAME": name, "GIT_AUTHOR_EMAIL": "wikimem@localhost"}
+            identity |= {"GIT_AUTHOR_NAME": author_name(author), "GIT_AUTHOR_EMAIL": "wikimem@localhost"}
         parents = ["-p", head] if head else []
         return self._text("commit-tree", tree, *parents, stdin=message.encode(), env=identity)
 

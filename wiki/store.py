@@ -102,6 +102,9 @@ class Wiki:
             for entry in page.entries
         ]
 
+    def markers(self) -> forgotten.Markers:
+        return forgotten.Markers(path.name for path in self._children(forgotten.FOLDER))
+
     def team_folder(self, team: str | None) -> str:
         """The team's folder with its slash, spelt as it is on disk; empty for no team."""
         if team is None:
@@ -120,8 +123,7 @@ class Wiki:
     def writing(self, origin: str, author: str | None) -> Iterator[Draft]:
         """A draft over the facts as they stand under the lock, committed whole when the block ends."""
         with self.locked():
-            markers = forgotten.Markers(path.name for path in self._children(forgotten.FOLDER))
-            draft = Draft(self.facts(), origin, markers, self.page)
+            draft = Draft(self.facts(), origin, self.markers(), self.page)
             yield draft
             for path in draft.edits_by_page():
                 self.require_not_ignored(path)
