@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from support import git
 
 from wikimem import Source
+from wikimem.wiki.checking import check
 from wikimem.wiki.settings import Settings
 from wikimem.wiki.store import Wiki
 
@@ -64,3 +65,7 @@ def current(wiki):
 def changed_lines(wiki, *command):
     lines = git(wiki.root, *command, "--no-renames").split("\n")
     return [line for line in lines if line[:1] in ("+", "-") and line[1:].strip() and line[:3] not in ("+++", "---")]
+
+
+def errors(wiki):
+    return [finding for finding in check(wiki, stale_days=0) if finding.kind not in ("conflict", "orphan")]

@@ -1,5 +1,6 @@
 """The links and [[wikilinks]] on a page, and the files that they lead to."""
 
+import html
 import os
 import posixpath
 import re
@@ -23,7 +24,7 @@ _LINK = re.compile(
     r"|\[\[(?P<wiki>[^\[\]|\n]+?)(?:\\?\|[^\[\]\n]*)?\]\](?!\()"
     rf"|\]\(\s*(?:<(?P<angled>[^<>\n]*)>|(?P<inline>(?:\\.|[^\s()\\]|\([^\s()]*\))+)){_TITLE}\s*\)"
     r"|^ {0,3}\[(?!\^)[^\]\n]+\]:[ \t]*(?P<defined>[^\s<]+)"
-    r"""|<(?:a|img)\s(?:[^<>]*?\s)?(?:href|src)=["'](?P<html>[^"'<>]+)["']""",
+    r"""|<(?:a|img)\s(?:[^<>]*?\s)?(?:href|src)=["'](?P<html>[^"'<>\n]+)["']""",
     re.MULTILINE,
 )
 # A URL, a bare domain or address, or a template that a site generator fills in.
@@ -61,7 +62,7 @@ def find_links(page: Page) -> list[Link]:
             continue
         path = re.split("#" if is_wikilink else r"\\?[#?]", written, maxsplit=1)[0]
         parts = [path, written.partition("#")[2]]
-        target, anchor = (tidy(part if is_wikilink else unquote(unescape(part))) for part in parts)
+        target, anchor = (tidy(part if is_wikilink else unquote(html.unescape(unescape(part)))) for part in parts)
         links.append(Link(line, target, anchor, is_wikilink, start, start + len(path), end))
     return links
 

@@ -6,6 +6,7 @@ from itertools import dropwhile, groupby
 from .editing import require_sound_front_matter, write_heading
 from .edition import Edition
 from .errors import WikimemError
+from .inline import plain
 from .layout import Layout
 from .links import Targets
 from .markdown import Block
@@ -65,9 +66,6 @@ def _prose(rest: Page, old: Page, target: Layout) -> list[str]:
     """What is left of the page, as a section under its title."""
     layout, heading = Layout(rest), write_heading(old.title)
     header = layout.take(1, _front_matter_length(rest))
-    # These keys would change the other page's meaning if they joined its front matter.
-    keys = [line for line in header[1:-1] if line.strip() and not re.match(r"type: Topic$|title:", line)]
-    comment = [f"<!-- Front matter of {old.path}:", *(line.replace("-->", "-- >") for line in keys), "-->", ""]
     blocks: list[Block] = []
     for is_history, group in groupby(rest.blocks, lambda block: rest.is_topic and rest.in_history(block)):
         section = list(group)
@@ -81,10 +79,14 @@ def _prose(rest: Page, old: Page, target: Layout) -> list[str]:
             heading = " ".join(block.text.split())
         elif block.kind == "heading":
             layout.rewrite(block, _demoted(block, old.title, target.page) + layout.newline)
+    # These keys would change the other page's meaning if they joined its front matter.
+    said_already = r"type: Topic$|title:" if plain(heading) == old.title else r"type: Topic$"
+    keys = [line for line in header[1:-1] if line.strip() and not re.match(said_already, line)]
+    comment = [f"<!-- Front matter of {old.path}:", *(line.replace("-->", "-- >") for line in keys), "-->", ""]
     body = comment * bool(keys) + _trimmed(without_endings(filter(None, layout.lines)))
     # Under either name, the section would be taken for the page's own.
     heading = f"{heading} (merged)" if heading in (HISTORY, RELATED) else heading
-    return [f"## {heading}", "", *_trimmed(body)] if body else []
+    return _trimmed([f"## {heading}", "", *body]) if body or not old.is_topic else []
 
 
 def _demoted(heading: Block, title: str, target: Page) -> str:

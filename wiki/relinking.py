@@ -55,6 +55,8 @@ def _rebased(link: Link, old_path: str, new_path: str, found: str | None, target
         return None
     if link.is_wikilink or not link.target:
         return _spelt(link, new_path, found, targets) if found else None
+    if posixpath.dirname(old_path) == posixpath.dirname(new_path):
+        return None
     # A link that is broken, or is not ours to follow, goes on naming the same place.
     return address(new_path, beside(old_path, link.target)) + "/" * link.target.endswith("/")
 
