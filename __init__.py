@@ -12,14 +12,18 @@ if TYPE_CHECKING:
     from .indexer.reading import Update
     from .wiki.errors import WikimemError
     from .wiki.facts import Fact, Source
+    from .wiki.findings import Finding
     from .wiki.history import Change
+    from .wiki.upkeep import Repair
 
 __all__ = [
     "Answer",
     "Change",
     "Chat",
     "Fact",
+    "Finding",
     "Hit",
+    "Repair",
     "Report",
     "Source",
     "Status",
@@ -34,7 +38,9 @@ _MODULES = {
     "Change": ".wiki.history",
     "Chat": ".agent.chat.loop",
     "Fact": ".wiki.facts",
+    "Finding": ".wiki.findings",
     "Hit": ".indexer.hit",
+    "Repair": ".wiki.upkeep",
     "Report": ".agent.distil.report",
     "Source": ".wiki.facts",
     "Status": ".agent.memory",

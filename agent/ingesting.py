@@ -1,29 +1,32 @@
 """Ingest files: read them all, take out the secrets, queue them, and distil the queue."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import IO
 
+from ..wiki.dryrun import DryRun
 from ..wiki.errors import WikimemError
+from .distil.distiller import Distiller
 from .distil.inbox import Job
 from .distil.report import Report, total
 from .reader import Reader
 from .redaction import redact
-from .sources.files import read_conversations
+from .sources.files import MOST_BYTES, Selection, read_conversations, read_data
 from .sources.message import Conversation
 from .workspace import Workspace
 
+Input = str | os.PathLike[str] | IO[bytes]
 
-def ingest_files(reader: Reader, paths: Sequence[Path], team: str | None, *, again: bool) -> Report:
+
+def ingest_files(
+    reader: Reader, inputs: Sequence[Input], team: str | None, selection: Selection, *, again: bool, dry_run: bool
+) -> Report:
     # Everything is read first, so that a bad line in the last file stops the run before any write.
-    cleaned = [_without_secrets(conversation) for path in paths for conversation in read_conversations(path)]
+    cleaned = [_without_secrets(conversation) for each in inputs for conversation in _read(each, selection)]
     jobs = [Job(conversation, team, reader.user) for conversation, _ in cleaned]
-    inbox = reader.shared.distiller.inbox
-    for job in jobs:
-        inbox.put(job)
-        if again:
-            inbox.mark_unseen(job)
-    report = _distil(reader, [(reader.shared, job) for job in jobs])
+    report = _rehearse(reader, jobs, again=again) if dry_run else _queue_and_distil(reader, jobs, again=again)
     return replace(report, secrets_removed=sum(secrets for _, secrets in cleaned))
 
 
@@ -33,6 +36,29 @@ def ingest_pending(reader: Reader) -> Report:
 
 def pending(reader: Reader) -> list[tuple[Workspace, Job]]:
     return [(space, job) for space in reader.workspaces() for job in space.distiller.inbox.jobs(reader.user)]
+
+
+def _read(given: Input, selection: Selection) -> list[Conversation]:
+    if isinstance(given, str | os.PathLike):
+        return read_conversations(Path(given).expanduser(), selection)
+    data = given.read(MOST_BYTES + 1)
+    return read_data(data.encode() if isinstance(data, str) else data, "stdin", selection)
+
+
+def _queue_and_distil(reader: Reader, jobs: Sequence[Job], *, again: bool) -> Report:
+    inbox = reader.shared.distiller.inbox
+    for job in jobs:
+        inbox.put(job)
+        if again:
+            inbox.mark_unseen(job)
+    return _distil(reader, [(reader.shared, job) for job in jobs])
+
+
+def _rehearse(reader: Reader, jobs: Sequence[Job], *, again: bool) -> Report:
+    wiki, budget = DryRun(reader.shared.wiki), reader.shared.wiki.settings.budget
+    distiller = Distiller(wiki, reader.shared.index)
+    reports = [distiller.rehearse(job, reader.model, budget, reader.progress, again=again) for job in jobs]
+    return replace(total(*reports), diff=wiki.diff())
 
 
 def _distil(reader: Reader, jobs: Sequence[tuple[Workspace, Job]]) -> Report:
@@ -48,9 +74,10 @@ def _distil(reader: Reader, jobs: Sequence[tuple[Workspace, Job]]) -> Report:
 
 
 def _without_secrets(conversation: Conversation) -> tuple[Conversation, int]:
-    messages, secrets = [], 0
+    messages, secrets, previous = [], 0, ""
     for message in conversation.messages:
-        text, count = redact(message.text)
+        # A bare password is known only by the question or the heading before it.
+        text, count = redact(message.text, message.headings[-1] if message.headings else previous)
         messages.append(replace(message, text=text, headings=tuple(redact(h)[0] for h in message.headings)))
-        secrets += count
+        secrets, previous = secrets + count, message.text
     return replace(conversation, messages=tuple(messages)), secrets

@@ -11,21 +11,24 @@ from typing import Self
 from ..indexer.hit import Hit
 from ..indexer.query import Query
 from ..indexer.reading import Progress, Update, no_progress
+from ..wiki import checking, upkeep
 from ..wiki.errors import WikimemError
 from ..wiki.facts import Fact
+from ..wiki.findings import Finding
 from ..wiki.history import Change
 from ..wiki.names import name_keys, safe_name, team_of
 from ..wiki.settings import Settings
 from ..wiki.store import Wiki
 from ..wiki.text import one_line, tidy
+from ..wiki.upkeep import Repair
 from .chat.answer import Answer
 from .chat.context import Budget
 from .chat.loop import Chat, Options
-from .distil.candidate import typed
 from .distil.report import Report
-from .ingesting import ingest_files, ingest_pending, pending
+from .ingesting import Input, ingest_files, ingest_pending, pending
 from .reader import Reader, admit, now
-from .scoping import Day, Names, scope_of
+from .scoping import Day, Names, listed, scope_of
+from .sources.files import Selection
 
 StrPath = str | os.PathLike[str]
 _log = logging.getLogger("wikimem")
@@ -105,14 +108,25 @@ class WikiMemory:
                     raise
                 _log.warning("%s", error)
                 continue
+            if not count:
+                self._reader.shared.index.embedder.load()  # or the first edit would wait for it
             if not count or update != Update():
                 yield update
 
-    def ingest(self, path: StrPath | Sequence[StrPath], team: str | None = None, *, again: bool = False) -> Report:
-        """Distil files or folders of chat or notes. Messages seen before are skipped, unless `again` is set."""
-        team = _checked(team)
-        paths = [path] if isinstance(path, str | os.PathLike) else path
-        return ingest_files(self._reader, [Path(each).expanduser() for each in paths], team, again=again)
+    def ingest(
+        self,
+        path: Input | Sequence[Input],
+        team: str | None = None,
+        *,
+        again: bool = False,
+        channels: Names = None,
+        private: bool = False,
+        dry_run: bool = False,
+    ) -> Report:
+        """Distil files, folders or streams of chat or notes. Messages seen before are skipped, unless `again`."""
+        inputs = path if isinstance(path, Sequence) and not isinstance(path, str) else [path]
+        selection = Selection(tuple(listed(channels) or ()), private)
+        return ingest_files(self._reader, inputs, _checked(team), selection, again=again, dry_run=dry_run)
 
     def resume(self) -> Report:
         """Distil the input that a failure or an interrupt left pending."""
@@ -122,14 +136,22 @@ class WikiMemory:
         for workspace, job in pending(self._reader):
             workspace.distiller.inbox.remove(job)
 
-    def remember(self, text: str, team: str | None = None, topic: str | None = None, *, personal: bool = False) -> Fact:
-        """Keep a sentence as typed."""
+    def remember(
+        self,
+        text: str,
+        team: str | None = None,
+        topic: str | None = None,
+        *,
+        personal: bool = False,
+        replaces: str | None = None,
+    ) -> Fact:
+        """Keep a sentence as typed. `replaces` is the id of a fact that it makes untrue."""
         team, topic = _checked(team), _checked(topic)
         reader, text = self._reader, admit(text)
         if not text:
             raise WikimemError("There is nothing to remember. Give a sentence, such as: Deploys go out on Thursdays.")
-        candidate = typed(reader.message(text, now()), "remember", topic)
-        return reader.workspace(personal).distiller.write([candidate], "remember", team, reader.user)[1][0]
+        distiller = reader.workspace(personal).distiller
+        return distiller.remember(reader.message(text, now()), "remember", team, topic, reader.user, replaces)[1]
 
     def search(
         self,
@@ -141,12 +163,13 @@ class WikiMemory:
         tags: Names = None,
         since: Day = None,
         until: Day = None,
+        as_of: Day = None,
         rerank: bool = False,
     ) -> list[Hit]:
         """The best passages first. Outdated facts are left out."""
         if limit < 0:
             raise WikimemError(f"The limit is {limit}. Give the number of hits that you want.")
-        query = Query(question, limit, scope_of(teams, folders, tags, since, until))
+        query = Query(question, limit, scope_of(teams, folders, tags, since, until, as_of))
         return self._reader.search_reranked(query) if rerank else self._reader.search(query)
 
     def facts(self, team: str | None = None, outdated: bool = False, *, personal: bool = False) -> list[Fact]:
@@ -170,11 +193,12 @@ class WikiMemory:
         tags: Names = None,
         since: Day = None,
         until: Day = None,
+        as_of: Day = None,
         rerank: bool = False,
         on_text: Callable[[str], None] | None = None,
     ) -> Answer:
         """Answer with citations, carrying on a thread if one is named. Never writes a team page."""
-        options = Options(thread, self._budget(budget), scope_of(teams, folders, tags, since, until), rerank)
+        options = Options(thread, self._budget(budget), scope_of(teams, folders, tags, since, until, as_of), rerank)
         return Chat(self._reader, options).say(question, on_text=on_text)
 
     def chat(
@@ -195,6 +219,28 @@ class WikiMemory:
     def history(self, target: str, *, personal: bool = False) -> list[Change]:
         """Who changed a page (by path) or a fact (by id), and when. Newest first."""
         return self._reader.workspace(personal).wiki.history(target)
+
+    def check(self, *, stale_days: int = 365) -> list[Finding]:
+        """What is wrong with the pages, by file and line."""
+        return checking.check(self._reader.shared.wiki, stale_days)
+
+    def forget(self, fact: str, *, personal: bool = False) -> Repair:
+        """Remove a fact, given by id or sentence, so that no ingest brings it back. Git's history still has it."""
+        return upkeep.forget(self._reader.workspace(personal).wiki, fact, self._reader.user)
+
+    def restore(self, fact: str, *, personal: bool = False) -> Repair:
+        """Make an outdated fact current again."""
+        return upkeep.restore(self._reader.workspace(personal).wiki, fact, self._reader.user)
+
+    def move(self, fact: str, topic: str, *, personal: bool = False) -> Repair:
+        return upkeep.move(self._reader.workspace(personal).wiki, fact, topic, self._reader.user)
+
+    def merge(self, topic: str, into: str, *, personal: bool = False) -> Repair:
+        return upkeep.merge(self._reader.workspace(personal).wiki, topic, into, self._reader.user)
+
+    def undo(self, *, personal: bool = False) -> Repair:
+        """Take back wikimem's last write; for a named user, their own last."""
+        return upkeep.undo(self._reader.workspace(personal).wiki, self._reader.user)
 
     def status(self) -> Status:
         reader = self._reader

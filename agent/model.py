@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -30,6 +31,12 @@ class ChatModel:
         self._address = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
         self._key = os.environ.get("OPENAI_API_KEY")
         self._refused: set[str] = set()
+        self._spent = threading.local()  # one model serves many threads, and each reports its own run
+
+    @property
+    def spent(self) -> tuple[int, int]:
+        """The tokens sent and received by this thread's structured requests: the server's count, or our estimate."""
+        return getattr(self._spent, "tokens", (0, 0))
 
     def close(self) -> None:
         if "_client" in vars(self):
@@ -60,7 +67,11 @@ class ChatModel:
                 raise self._failure(
                     f"sent something that is no completion: {completion}", "Check its address and quota."
                 )
-            text = without_reasoning(completion.choices[0].message.content or "")
+            content, usage = completion.choices[0].message.content or "", getattr(completion, "usage", None)
+            sent = getattr(usage, "prompt_tokens", None) or request_tokens(messages)
+            received = getattr(usage, "completion_tokens", None) or count_tokens(content)
+            self._spent.tokens = self.spent[0] + sent, self.spent[1] + received
+            text = without_reasoning(content)
             self._check_whole(text, completion.choices[0].finish_reason)
             try:
                 return shape.model_validate_json(text[text.find("{") : text.rfind("}") + 1])

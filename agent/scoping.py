@@ -10,11 +10,13 @@ Names = Collection[str] | None
 Day = date | str | None
 
 
-def scope_of(teams: Names, folders: Names = None, tags: Names = None, since: Day = None, until: Day = None) -> Scope:
+def scope_of(
+    teams: Names, folders: Names = None, tags: Names = None, since: Day = None, until: Day = None, as_of: Day = None
+) -> Scope:
     first, last = day_of(since), day_of(until)
     if first and last and first > last:
         raise WikimemError(f"The period starts on {first}, after it ends on {last}. Swap the two dates.")
-    return Scope(_listed(teams), _listed(folders), _listed(tags), first, last)
+    return Scope(listed(teams), listed(folders), listed(tags), first, last, day_of(as_of))
 
 
 def day_of(given: Day) -> date | None:
@@ -25,5 +27,5 @@ def day_of(given: Day) -> date | None:
     return moment.date() if isinstance(moment, datetime) else moment
 
 
-def _listed(names: Names) -> Names:
+def listed(names: Names) -> Names:
     return [names] if isinstance(names, str) else names

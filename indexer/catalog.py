@@ -25,11 +25,12 @@ CREATE TABLE IF NOT EXISTS pages (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, stamp TEXT, digest TEXT, problem TEXT, tags TEXT
 );
 CREATE TABLE IF NOT EXISTS passages (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, page INT, key TEXT, terms INT, day INT, korean INT,
+    id INTEGER PRIMARY KEY AUTOINCREMENT, page INT, key TEXT, terms INT, day INT, began INT, ended INT, korean INT,
     fact TEXT, speaker TEXT, time TEXT, first_line INT, last_line INT, headings TEXT, text TEXT
 );
 CREATE INDEX IF NOT EXISTS passages_by_page ON passages (page);
 CREATE INDEX IF NOT EXISTS passages_by_key ON passages (key);
+CREATE TABLE IF NOT EXISTS doubts (doubted TEXT, passage INT, PRIMARY KEY (passage, doubted)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS waiting (key TEXT PRIMARY KEY, text TEXT);
 CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT UNIQUE, vector BLOB, words BLOB);
 CREATE VIRTUAL TABLE IF NOT EXISTS keywords USING fts5 (terms, tokenize = "ascii tokenchars '+#'");
@@ -95,7 +96,7 @@ class Catalog:
         return dict(self._db.execute("SELECT path, problem FROM pages WHERE problem IS NOT NULL"))
 
     def passage_count(self) -> int:
-        return int(self._db.execute("SELECT count(*) FROM passages").fetchone()[0])
+        return int(self._db.execute("SELECT count(*) FROM passages WHERE NOT ended").fetchone()[0])
 
     def is_empty(self) -> bool:
         return not self._db.execute("SELECT 1 FROM passages LIMIT 1").fetchone()
@@ -109,13 +110,14 @@ class Catalog:
         page = self._db.execute("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?)", about).lastrowid
         for number, passage in enumerate(entry.passages):
             key, terms = digest(passage.embedded), index_terms(passage.text)
-            day = passage.time or entry.metadata.day
+            days = (passage.time or entry.metadata.day, passage.first_said or entry.metadata.day, passage.ended)
             row = (
-                *(page, key, len(terms), day.toordinal() if day else 0, is_korean(passage.text)),
+                *(page, key, len(terms), *(day.toordinal() if day else 0 for day in days), is_korean(passage.text)),
                 *(passage.fact, passage.speaker, passage.time.isoformat() if passage.time else None),
                 *(passage.first_line, passage.last_line, json.dumps(passage.headings), passage.text),
             )
             row_id = self._db.execute(f"INSERT INTO passages VALUES (NULL{', ?' * len(row)})", row).lastrowid
+            self._db.executemany("INSERT OR IGNORE INTO doubts VALUES (?, ?)", ((d, row_id) for d in passage.doubts))
             # A page's other names lead to its start, and from there lift the rest of the page.
             terms += index_terms(" ".join([*passage.headings, "" if number else entry.metadata.names]))
             self._db.execute("INSERT INTO keywords (rowid, terms) VALUES (?, ?)", (row_id, " ".join(terms)))
@@ -128,6 +130,7 @@ class Catalog:
         on_page = "FROM passages WHERE page = (SELECT id FROM pages WHERE path = ?)"
         self._released.update(key for (key,) in self._db.execute(f"SELECT key {on_page}", (path,)))
         self._db.execute(f"DELETE FROM keywords WHERE rowid IN (SELECT id {on_page})", (path,))
+        self._db.execute(f"DELETE FROM doubts WHERE passage IN (SELECT id {on_page})", (path,))
         self._db.execute(f"DELETE {on_page}", (path,))
         self._db.execute("DELETE FROM pages WHERE path = ?", (path,))
 
@@ -182,9 +185,15 @@ class Catalog:
         return self._db.execute("SELECT id, path, tags FROM pages ORDER BY id").fetchall()
 
     def outline_after(self, last_id: int) -> Ids:
-        """For each passage: its id, its page's, its length in terms, its day or 0, whether Korean, whether a fact."""
-        query = "SELECT id, page, terms, day, korean, fact IS NOT NULL FROM passages WHERE id > ? ORDER BY id"
-        return np.array(self._db.execute(query, (last_id,)).fetchall(), dtype=np.int64).reshape(-1, 6)
+        """A row for each passage, with what a `Layout` needs. A day that is not known is 0."""
+        columns = "id, page, terms, day, began, ended, korean, fact IS NOT NULL"
+        rows = self._db.execute(f"SELECT {columns} FROM passages WHERE id > ? ORDER BY id", (last_id,)).fetchall()
+        return np.array(rows, dtype=np.int64).reshape(-1, 8)
+
+    def doubting(self, doubted: str) -> Ids:
+        """The facts that are marked as conflicting with a fact or a page."""
+        rows = self._db.execute("SELECT passage FROM doubts WHERE doubted = ?", (doubted,))
+        return np.array([id_ for (id_,) in rows], dtype=np.int64)
 
     def occurrences(self, term: str) -> Ids:
         """A passage's id for each time that it holds the term. The term is a value here, never query syntax."""

@@ -42,10 +42,10 @@ class Embedder:
 
     @property
     def capacity(self) -> int:
-        return self._model().capacity
+        return self.load().capacity
 
     def count(self, text: str) -> int:
-        return self._model().count(text)
+        return self.load().count(text)
 
     def passages(self, texts: Sequence[str]) -> Vectors:
         return np.array([embedded.vector for embedded in self.embed(texts)], dtype=np.float32)
@@ -57,7 +57,7 @@ class Embedder:
         with self._lock:
             known = {text: self._recent[text] for text in texts if text in self._recent}
         if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            for text, output in zip(new, self._model().encode(new, "document"), strict=True):
+            for text, output in zip(new, self.load().encode(new, "document"), strict=True):
                 known[text] = Embedded(_unit(output), words.packed(words.word_vectors(text, output)))
             with self._lock:
                 self._recent.update(known)
@@ -66,10 +66,10 @@ class Embedder:
         return [known[text] for text in texts]
 
     def _question(self, text: str) -> Question:
-        output = self._model().encode([text], "query")[0]
+        output = self.load().encode([text], "query")[0]
         return Question(_unit(output), words.word_vectors(text, output))
 
-    def _model(self) -> Encoder:
+    def load(self) -> Encoder:
         with self._lock:
             if self._loaded is None:
                 is_remote = self.name.startswith(remote.PREFIX)

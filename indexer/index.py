@@ -12,7 +12,7 @@ from ..wiki.text import tidy
 from .embedder import Embedder, Question, Vectors
 from .filling import Filler, require_same_model, store_vectors
 from .hit import Hit
-from .query import Query
+from .query import Query, Scope
 from .reading import Progress, Update
 from .storage import Opened, Storage
 
@@ -67,11 +67,37 @@ class Index:
             )
         return hits
 
+    def doubting(self, hit: Hit, scope: Scope) -> list[Hit]:
+        """The facts that are marked as conflicting with a hit's fact, or with its page. They take its score."""
+
+        def doubting(opened: Opened) -> list[Hit]:
+            with opened.catalog.transaction(writing=False):
+                return opened.searcher.doubting(hit, scope)
+
+        return self._storage.using(doubting)
+
+    def prose_near(self, texts: Sequence[str], vectors: Vectors, limit: int, progress: Progress) -> list[list[Hit]]:
+        """For each text, the nearest passages that are not facts."""
+
+        def near(opened: Opened) -> list[list[Hit]]:
+            opened.pages.catch_up(progress)
+            searcher = opened.searcher
+            with opened.catalog.transaction(writing=False):
+                if not searcher.has_prose():
+                    return [[] for _ in texts]
+                asked = (
+                    (Query(text, limit), Question(vector, None)) for text, vector in zip(texts, vectors, strict=True)
+                )
+                return [searcher.hits(query, each, searcher.coverage(query), prose_only=True) for query, each in asked]
+
+        return self._storage.using(near)
+
     def vectors_of(self, texts: Sequence[str]) -> Vectors:
-        """Embeds only what the index does not hold already, and stores nothing."""
-        known = self._storage.using(lambda opened: opened.catalog.vectors_of_texts(texts))
-        new = [text for text in texts if text not in known]
-        known.update(zip(new, self.embedder.passages(new), strict=True))
+        """Embeds only what the index does not hold already, and stores those that it was waiting for."""
+        embedder, known = self._storage.using(lambda opened: (opened.embedder, opened.catalog.vectors_of_texts(texts)))
+        if new := [text for text in texts if text not in known]:
+            known.update(zip(new, embedder.passages(new), strict=True))
+            self._storage.using(lambda opened: store_vectors(opened, new))
         return np.array([known[text] for text in texts], dtype=np.float32)
 
     def condition(self, progress: Progress) -> Condition:

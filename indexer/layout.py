@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..wiki.names import name_key, name_keys, team_of
 from .catalog import Catalog, Ids
 from .metadata import tag_key
-from .query import EVERYWHERE, Scope
+from .query import Scope
 
 Mask = NDArray[np.bool_]
 
@@ -17,12 +17,14 @@ Mask = NDArray[np.bool_]
 class Layout:
     def __init__(self, pages: list[tuple[int, str, str]], outline: Ids) -> None:
         self._pages, self._outline = pages, outline
-        self.ids, page_ids, self.lengths, self._days, self.korean, facts = np.ascontiguousarray(outline.T)
+        columns = np.ascontiguousarray(outline.T)
+        self.ids, page_ids, self.lengths, self._days, self._began, self._ended, self.korean, facts = columns
+        self.prose: Mask = facts == 0
         self.page_count = len(pages)
         self.page_of = np.searchsorted([id_ for id_, _, _ in pages], page_ids)
         self.page_lengths = np.bincount(self.page_of, self.lengths, self.page_count)
         # Prose runs on from one passage to the next, while a fact stands alone. A run is a stretch of such prose.
-        continues = (np.diff(page_ids) == 0) & (facts[1:] + facts[:-1] == 0)
+        continues = (np.diff(page_ids) == 0) & self.prose[1:] & self.prose[:-1]
         self._run_of = np.concatenate([[0], np.cumsum(~continues)])[: len(self.ids)]
 
     @classmethod
@@ -54,10 +56,19 @@ class Layout:
         page_ranks = np.argsort(sorted(range(self.page_count), key=lambda page: self._pages[page][1]))
         return np.argsort(np.argsort(page_ranks[self.page_of], kind="stable"))
 
-    def within(self, scope: Scope) -> Mask | None:
-        """None where the scope sets no limit."""
-        if scope == EVERYWHERE:
-            return None
+    def within(self, scope: Scope) -> Mask:
+        mask: Mask = self._ended == 0
+        if scope.as_of:
+            mask = (self._began <= scope.as_of.toordinal()) & (mask | (self._ended > scope.as_of.toordinal()))
+        if scope.since or scope.until:
+            mask &= self._days >= (scope.since.toordinal() if scope.since else 1)
+        if scope.until:
+            mask &= self._days <= scope.until.toordinal()
+        if (scope.teams, scope.folders, scope.tags) != (None, None, None):
+            mask &= self._pages_within(scope)[self.page_of]
+        return mask
+
+    def _pages_within(self, scope: Scope) -> Mask:
         teams = None if scope.teams is None else {key for team in scope.teams for key in name_keys(team)}
         folders = None if scope.folders is None else tuple(map(_folder_key, scope.folders))
         tags = None if scope.tags is None else {tag_key(tag) for tag in scope.tags}
@@ -67,12 +78,7 @@ class Layout:
             and (tags is None or _has_tag(held, tags))
             for _, path, held in self._pages
         ]
-        mask: Mask = np.array(pages, dtype=bool)[self.page_of]
-        if scope.since or scope.until:
-            mask &= self._days >= (scope.since.toordinal() if scope.since else 1)
-        if scope.until:
-            mask &= self._days <= scope.until.toordinal()
-        return mask
+        return np.array(pages, dtype=bool)
 
 
 _team = lru_cache(maxsize=1 << 16)(team_of)

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 
 from ..wiki.facts import last_said
 from ..wiki.inline import plain
 from ..wiki.markdown import Block
-from ..wiki.page import Page
+from ..wiki.page import Entry, Page
+from ..wiki.references import PART
 from ..wiki.text import one_line, sentence_spans, tidy
 from .embedder import Embedder
 
@@ -28,6 +30,9 @@ class Passage:
     fact: str | None = None
     speaker: str = ""
     time: datetime | None = None
+    first_said: date | None = None
+    ended: date | None = None  # when an outdated fact stopped being true
+    doubts: tuple[str, ...] = ()  # the facts and the pages that it may conflict with
 
     @property
     def embedded(self) -> str:
@@ -36,17 +41,15 @@ class Passage:
 
 def cut(page: Page, embedder: Embedder) -> list[Passage]:
     """A fact or a paragraph is one passage, long ones are split, and short list items and table rows are joined."""
-    facts = {entry.block.first: entry.fact for entry in page.entries}
+    facts = {entry.block.first: entry for entry in page.entries}
     capacity = min(embedder.capacity, _MOST_TOKENS)
     passages: list[Passage] = []
     labels: dict[tuple[str, ...], tuple[str, int]] = {}  # with the room that each leaves
     joinable = False
     for block in _content(page):
         headings = tuple(dict.fromkeys(filter(None, [page.title, *(one_line(plain(h)) for h in block.headings)])))
-        if fact := facts.get(block.first):
-            said = last_said(fact.sources)
-            speaker, time = (said.speaker, said.time) if said else ("", None)
-            passages.append(Passage(fact.text, block.first, block.last, headings, "", fact.id, speaker, time))
+        if entry := facts.get(block.first):
+            passages.append(_of_fact(entry, headings))
             joinable = False
             continue
         if headings not in labels:
@@ -56,12 +59,31 @@ def cut(page: Page, embedder: Embedder) -> list[Passage]:
         for piece in _pieces(block, embedder, room):
             passage = replace(piece, headings=headings, label=label)
             joined = _join(passages[-1], passage, block) if joinable else None
-            if joined and embedder.count(joined.text) <= room * 2 // 3:
+            if joined and _fits(joined.text, embedder, room * 2 // 3):
                 passages[-1] = joined
             else:
                 passages.append(_with_table_header(passage, block, embedder, room))
             joinable = bool(block.depth) or block.kind == "row" or passage.text.endswith(":")
-    return passages
+    # Outdated facts are kept for questions about a day in the past, where their line tells when they ended.
+    ended = ((entry, _ended(entry)) for entry in page.entries if entry.fact.outdated)
+    return passages + [replace(_of_fact(entry, (page.title,)), ended=day) for entry, day in ended if day]
+
+
+def _of_fact(entry: Entry, headings: tuple[str, ...]) -> Passage:
+    fact, said = entry.fact, last_said(entry.fact.sources)
+    speaker, time = (said.speaker, said.time) if said else ("", None)
+    first = min((source.time.date() for source in fact.sources if source.time), default=None)
+    doubts = tuple(rival.fact or rival.path for rival in entry.conflicts)
+    return Passage(
+        fact.text, entry.block.first, entry.block.last, headings, "", fact.id, speaker, time, first, None, doubts
+    )
+
+
+def _ended(entry: Entry) -> date | None:
+    ending = [part["ending"] for part in PART.finditer(entry.block.text) if part["ending"]]
+    with suppress(ValueError):
+        return date.fromisoformat(ending[0].split()[2]) if ending else None
+    return None
 
 
 def _content(page: Page) -> Iterator[Block]:
@@ -77,7 +99,7 @@ def _content(page: Page) -> Iterator[Block]:
 
 def _label(headings: tuple[str, ...], embedder: Embedder, room: int) -> str:
     choices = (" > ".join(headings), " > ".join(headings[:1] + headings[1:][-1:]), *headings[::-1])
-    return next((label for label in choices if embedder.count(label) <= room), "")
+    return next((label for label in choices if _fits(label, embedder, room)), "")
 
 
 def _join(previous: Passage, passage: Passage, block: Block) -> Passage | None:
@@ -90,7 +112,7 @@ def _join(previous: Passage, passage: Passage, block: Block) -> Passage | None:
 def _with_table_header(passage: Passage, block: Block, embedder: Embedder, room: int) -> Passage:
     """A row that starts a passage means little without its column names."""
     text = f"{one_line(plain(block.label))}\n{passage.text}"
-    return replace(passage, text=text) if block.label and embedder.count(text) <= room else passage
+    return replace(passage, text=text) if block.label and _fits(text, embedder, room) else passage
 
 
 def _pieces(block: Block, embedder: Embedder, room: int) -> Iterator[Passage]:
@@ -107,9 +129,14 @@ def _pieces(block: Block, embedder: Embedder, room: int) -> Iterator[Passage]:
         yield Passage(bullet + shown, line, line + piece.strip().count("\n"), ())
 
 
+def _fits(text: str, embedder: Embedder, room: int) -> bool:
+    """Counting is most of the cost of cutting, and the length alone often tells: a token holds a byte or more."""
+    return len(text.encode()) < room or (len(text) < room * _MOST_CHARS_A_TOKEN and embedder.count(text) <= room)
+
+
 def _fitting(text: str, start: int, end: int, embedder: Embedder, room: int) -> Iterator[tuple[int, int]]:
     """Halve a span at the best break near its middle until every part fits."""
-    if end - start <= 1 or (end - start < room * _MOST_CHARS_A_TOKEN and embedder.count(text[start:end]) < room):
+    if end - start <= 1 or _fits(text[start:end], embedder, room - 1):
         yield start, end
         return
     span, middle = text[start:end], (end - start) // 2

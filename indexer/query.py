@@ -14,6 +14,7 @@ class Scope:
     tags: Collection[str] | None = None
     since: date | None = None  # both days are included
     until: date | None = None
+    as_of: date | None = None  # what held at the end of that day, in place of what holds now
 
 
 EVERYWHERE = Scope()

@@ -27,7 +27,7 @@ class Evidence:
 
     cosines: Vectors
     coverage: Coverage
-    within: Mask | None
+    within: Mask
     question_words: Vectors | None
     words_of: Callable[[Ids], dict[int, bytes]]
 
@@ -40,6 +40,7 @@ def rank(layout: Layout, evidence: Evidence, limit: int) -> tuple[Ids, Vectors]:
     if evidence.question_words is not None:
         _add_word_matches(scores, candidates[:_MATCHED_BY_WORD], layout, evidence.question_words, evidence.words_of)
     pool = np.unique([candidates, *(layout.beside(candidates, step) for step in _TOWARD_NEIGHBOUR)])
+    pool = pool[evidence.within[pool]]
     own, page_best = scores[pool], np.zeros(layout.page_count, np.float32)
     np.maximum.at(page_best, layout.page_of[pool], own)
     lifted = own + _TOWARD_PAGE * (page_best[layout.page_of[pool]] - own)
@@ -49,10 +50,10 @@ def rank(layout: Layout, evidence: Evidence, limit: int) -> tuple[Ids, Vectors]:
     return pool[chosen], lifted[chosen]
 
 
-def best(layout: Layout, scores: Vectors, within: Mask | None, count: int) -> Ids:
-    positions = np.arange(len(layout)) if within is None else np.flatnonzero(within)
+def best(layout: Layout, scores: Vectors, within: Mask, count: int) -> Ids:
+    positions = np.flatnonzero(within)
     if len(positions) > count:
-        eligible = scores if within is None else scores[positions]
+        eligible = scores[positions]
         positions = positions[eligible >= np.partition(eligible, -count)[-count]]
     return positions[np.lexsort((layout.order[positions], -scores[positions]))[:count]]
 

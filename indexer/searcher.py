@@ -12,7 +12,7 @@ from .fit import doubt, fit
 from .hit import Hit
 from .keywords import Coverage, Keywords
 from .layout import Layout
-from .query import Query
+from .query import Query, Scope
 from .terms import query_terms
 from .vectors import VectorIndex
 
@@ -37,13 +37,20 @@ class Searcher:
         favoured = ranking.best(layout, scores, layout.within(query.scope), count)
         return self._catalog.waiting_among(layout.ids[favoured[scores[favoured] > 0]])
 
-    def hits(self, query: Query, question: Question, coverage: Coverage) -> list[Hit]:
+    def has_prose(self) -> bool:
+        return bool(self._current()[0].prose.any())
+
+    def doubting(self, hit: Hit, scope: Scope) -> list[Hit]:
+        layout, ids = self._current()[0], self._catalog.doubting(hit.fact or hit.path)
+        ids = ids[layout.within(scope)[layout.positions(ids)]]
+        return self._catalog.hits(ids, [hit.score] * len(ids), [hit.fit] * len(ids), provisional=hit.provisional)
+
+    def hits(self, query: Query, question: Question, coverage: Coverage, *, prose_only: bool = False) -> list[Hit]:
         layout, _, vectors = self._current()
-        within = layout.within(query.scope)
+        within = layout.within(query.scope) & layout.prose if prose_only else layout.within(query.scope)
         cosines = vectors.similarities(question.vector, within)
         if not vectors.is_complete:
-            has_evidence = (cosines > 0) | (coverage.passages > 0)
-            within = has_evidence if within is None else within & has_evidence
+            within &= (cosines > 0) | (coverage.passages > 0)
         evidence = ranking.Evidence(cosines, coverage, within, question.words, self._catalog.words_of)
         positions, scores = ranking.rank(layout, evidence, query.limit)
         same_language = layout.korean == is_korean(query.text)

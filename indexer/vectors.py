@@ -36,14 +36,14 @@ class VectorIndex:
         self._last_ids = self._catalog.last_ids()
         self._positions, self._passages = layout.positions(self._ids), len(layout)
 
-    def similarities(self, vector: Vectors, within: Mask | None) -> Vectors:
+    def similarities(self, vector: Vectors, within: Mask) -> Vectors:
         """The cosine at each position; 0 where it is negative, out of scope or not yet embedded."""
         import faiss
 
         cosines = np.zeros(self._passages, np.float32)
         if not len(self._ids):
             return cosines
-        in_scope = None if within is None else np.packbits(within[self._positions], bitorder="little")
+        in_scope = None if within.all() else np.packbits(within[self._positions], bitorder="little")
         selector = None if in_scope is None else faiss.IDSelectorBitmap(in_scope)  # type: ignore[call-arg,arg-type]
         parameters = faiss.SearchParameters(sel=selector)  # type: ignore[call-arg]
         # One scan is bound by memory, and OpenMP's idle threads would spin on the cores that the embedder needs.

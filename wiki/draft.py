@@ -38,6 +38,7 @@ class Draft:
         self.confirmed: list[str] = []
         self.replaced: list[str] = []
         self.retired: list[str] = []  # with nothing in their place
+        self.doubtful: set[str] = set()  # marked as possibly conflicting
         self._markers = markers or Markers()
         self._lifted: list[str] = []
         self._page = cache(read_page)
@@ -151,6 +152,7 @@ class Draft:
     def _mark(self, fact_id: str, rival: Reference) -> None:
         edit = self._edit(fact_id)
         if rival not in edit.conflicts:
+            self.doubtful.add(fact_id)
             self._put(replace(edit, conflicts=(*edit.conflicts, rival)))
 
     def _edit(self, fact_id: str) -> Edit:

@@ -7,7 +7,6 @@ from itertools import groupby
 from ...indexer.query import Query, Scope
 from ...wiki.errors import WikimemError
 from ..distil import cues
-from ..distil.candidate import typed
 from ..distil.inbox import Job
 from ..distil.report import Report, total
 from ..reader import Reader, now
@@ -24,7 +23,7 @@ def save_now(reader: Reader, fact: str, destination: Destination, team: str | No
     personal, message = destination == "personal", reader.message(fact, now())
     workspace, team = reader.workspace(personal), None if personal else team
     try:
-        draft, (saved,) = workspace.distiller.write([typed(message, ORIGIN)], ORIGIN, team, reader.user)
+        draft, saved = workspace.distiller.remember(message, ORIGIN, team, None, reader.user)
     except WikimemError as error:
         workspace.distiller.inbox.put(Job(Conversation(ORIGIN, "typed", (message,)), team, reader.user))
         return Answer(wording.not_saved.format(error), False)

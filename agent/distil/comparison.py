@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from ...indexer.terms import content_words
 from . import cues
+from .dates import unmarked
 from .values import Value, split_values
 
 SUBJECT_MARK = " › "  # between a note's heading and its line
@@ -40,7 +41,7 @@ class Statement:
 @lru_cache(maxsize=20_000)
 def statement(text: str, people: frozenset[str] = frozenset()) -> Statement:
     """Where the text says who owns something, the `people` that it names are its values."""
-    heading, _, text = text.rpartition(SUBJECT_MARK)
+    heading, _, text = unmarked(text).rpartition(SUBJECT_MARK)
     values, rest = split_values(text)
     if cues.OWNERSHIP.search(text):
         names = "|".join([*map(re.escape, sorted(people, key=len, reverse=True)), "[가-힣]{2,3}(?=님)"])
@@ -132,6 +133,10 @@ class Comparison:
             is_near = len(self.shared) > 1 or self._overlap >= 0.5 or self._similarity >= 0.5
             return is_near or (self._new.is_change and self._similarity >= 0.3)
         return self._substitutes and not self._old.values and self._similarity >= 0.4
+
+    @property
+    def contradicts(self) -> bool:
+        return self.overrules
 
     @property
     def reminds(self) -> bool:

@@ -1,17 +1,22 @@
 """A distilling run: take the unseen messages, propose, check against the wiki, commit."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from ...indexer.index import Index
-from ...indexer.reading import Progress
+from ...indexer.reading import Progress, no_progress
 from ...wiki.draft import Draft
+from ...wiki.errors import WikimemError
 from ...wiki.facts import Fact
-from ...wiki.names import in_team
+from ...wiki.names import in_team, team_of
 from ...wiki.store import Wiki
 from ..model import ChatModel
+from ..sources.message import Message
+from . import policy, revisions
 from .candidate import Batch, Candidate, typed
 from .extraction import extract_from_chat
+from .handwritten import contradicted_passages
 from .inbox import Inbox, Job
 from .minutes import extract_from_note
 from .proposals import Nearby, propose
@@ -21,6 +26,7 @@ from .topics import Filer
 
 _MESSAGES_A_COMMIT = 500
 _FACTS_SHOWN = 30
+_log = logging.getLogger("wikimem")
 
 
 class Distiller:
@@ -30,54 +36,131 @@ class Distiller:
 
     def run(self, job: Job, model: ChatModel | None, budget: int, progress: Progress) -> Report:
         """Distil a job that is in the inbox. On a failure, what is not yet committed stays there."""
+        report = self._distil(job, self.inbox.unseen(job), model, budget, progress, self.inbox.mark_seen)
+        self.inbox.remove(job)
+        return report
+
+    def rehearse(self, job: Job, model: ChatModel | None, budget: int, progress: Progress, *, again: bool) -> Report:
+        """As `run`, for a wiki that only pretends to write. The inbox stays as it is."""
+        unseen = list(range(len(job.conversation.messages))) if again else self.inbox.unseen(job)
+        return self._distil(job, unseen, model, budget, progress, lambda *_: None)
+
+    def remember(
+        self,
+        message: Message,
+        origin: str,
+        team: str | None,
+        topic: str | None,
+        user: str | None,
+        replaces: str | None = None,
+    ) -> tuple[Draft, Fact]:
+        """Keep a message word for word. Gives what changed, and the fact that holds it."""
+        if replaces is not None:
+            team = self._team_of_replaced(replaces, team)
+        draft, facts = self._write([replace(typed(message, origin, topic), replaces=replaces)], origin, team, user)
+        return draft, facts[0]
+
+    def _distil(
+        self,
+        job: Job,
+        unseen: list[int],
+        model: ChatModel | None,
+        budget: int,
+        progress: Progress,
+        mark_seen: Callable[[Job, list[int]], None],
+    ) -> Report:
         messages, origin = job.conversation.messages, job.conversation.origin
-        positions, reports, done, used = self._unread(job), [], 0, set[str]()
+        # A note of which no line is known is another note of the same name.
+        is_revised = job.conversation.kind == "note" and len(unseen) < len(messages)
+        gone = revisions.unsupported(job.conversation, self._team_facts(job.team)) if is_revised else []
+        positions, reports, done, used = self._unread(job, unseen, gone), [], 0, set[str]()
+        sent, received = model.spent if model else (0, 0)
         if positions:
             progress(f"Distilling {origin}", 0, len(positions))
         for batch in self._batches(job, positions, model, budget):
-            draft, _ = self.write(batch.candidates, origin, job.team, job.user)
-            self.inbox.mark_seen(job, batch.finished)
-            counts = len(draft.added), len(draft.confirmed), len(draft.replaced)
-            reports.append(Report(0, *counts, pages=tuple(draft.edits_by_page()), refused=batch.refused))
+            candidates = revisions.as_revisions(batch.candidates, gone)
+            draft, _ = self._write(candidates, origin, job.team, job.user, progress)
+            mark_seen(job, batch.finished)
+            reports.append(replace(_report(draft), refused=batch.refused))
             used |= {source.message for edit in draft.edits.values() for source in edit.new_sources}
             done += len(batch.finished)
             progress(f"Distilling {origin}", done, len(positions))
-        self.inbox.remove(job)
+        if gone:
+            reports.append(self._retire_unsupported(job))
+        if model:
+            reports.append(Report(tokens_sent=model.spent[0] - sent, tokens_received=model.spent[1] - received))
         skipped = sum(message.id not in used for message in messages)
         return replace(total(*reports), messages=len(messages), skipped=skipped)
 
-    def write(
-        self, candidates: Sequence[Candidate], origin: str, team: str | None, user: str | None
+    def _write(
+        self,
+        candidates: Sequence[Candidate],
+        origin: str,
+        team: str | None,
+        user: str | None,
+        progress: Progress = no_progress,
     ) -> tuple[Draft, list[Fact]]:
-        """Commit the candidates together. Gives what changed, and the fact that holds each candidate."""
+        """Commit the candidates together. Gives what changed, and the fact that holds each that was not forgotten."""
         if not candidates:
             return Draft([], origin), []
-        vectors = self._index.vectors_of([candidate.text for candidate in candidates])  # slow, so before the lock
+        # What is slow comes before the lock.
+        vectors = self._index.vectors_of([candidate.text for candidate in candidates])
+        passages = contradicted_passages(candidates, vectors, self._index, progress)
         with self._wiki.writing(origin, user) as draft:
             folder = self._wiki.team_folder(team)
             facts = TeamFacts(list(draft.facts.values()), folder, self._index)
             reconciler = Reconciler(draft, facts, Filer(self._wiki, folder, self._index.embedder), candidates)
-            return draft, list(map(reconciler.settle, candidates, vectors))
+            return draft, list(filter(None, map(reconciler.settle, candidates, vectors, passages)))
 
-    def _unread(self, job: Job) -> list[int]:
+    def _retire_unsupported(self, job: Job) -> Report:
+        with self._wiki.writing(job.conversation.origin, job.user) as draft:
+            for fact in revisions.unsupported(job.conversation, self._team_facts(job.team)):
+                draft.retire(fact.id)
+        return _report(draft)
+
+    def _team_facts(self, team: str | None) -> list[Fact]:
+        folder = self._wiki.team_folder(team)
+        return [fact for fact in self._wiki.facts() if in_team(fact.path, folder)]
+
+    def _team_of_replaced(self, fact_id: str, team: str | None) -> str | None:
+        fact = next((fact for fact in self._wiki.facts() if fact.id == fact_id), None)
+        if not fact:
+            raise WikimemError(f"There is no fact `{fact_id}` to replace. `wikimem facts` lists the ids.")
+        if fact.outdated:
+            remedy = f"Name its successor, {fact.replaced_by}." if fact.replaced_by else "Leave the id out."
+            raise WikimemError(f"The fact {fact_id} is outdated already. {remedy}")
+        if team is not None and not in_team(fact.path, self._wiki.team_folder(team)):
+            raise WikimemError(f"The fact {fact_id} is in {fact.path}, not in the team {team}. Leave the team out.")
+        return team_of(fact.path) or None
+
+    def _unread(self, job: Job, unseen: list[int], gone: Sequence[Fact]) -> list[int]:
         """Messages that this clone has not distilled, and that no other clone has made a fact of."""
-        conversation, folder = job.conversation, self._wiki.team_folder(job.team)
-        sources = [source for fact in self._wiki.facts() if in_team(fact.path, folder) for source in fact.sources]
-        cited = {(source.message, source.time, source.quote) for source in sources}
-        own = {at: conversation.messages[at].source(conversation.origin) for at in self.inbox.unseen(job)}
-        return [at for at, source in own.items() if (source.message, source.time, source.quote) not in cited]
+        conversation, facts, gone_ids = job.conversation, self._team_facts(job.team), {fact.id for fact in gone}
+        cited = {(source.message, source.time, source.quote) for fact in facts for source in fact.sources}
+        own = {at: conversation.messages[at].source(conversation.origin) for at in unseen}
+        unread = {at for at, source in own.items() if (source.message, source.time, source.quote) not in cited}
+        # A line of a note that is changed back has been read before, but its fact is in History.
+        back = {source.message for fact in facts if fact.replaced_by in gone_ids for source in fact.sources}
+        return [at for at, message in enumerate(conversation.messages) if at in unread or message.id in back]
 
     def _batches(self, job: Job, positions: list[int], model: ChatModel | None, budget: int) -> Iterator[Batch]:
         conversation = job.conversation
         if conversation.kind == "typed":
             yield Batch([typed(conversation.messages[at], conversation.origin) for at in positions], positions)
-        elif model:
-            yield from propose(conversation, positions, model, budget, lambda texts: self._nearby(texts, job.team))
-        else:
-            extract = extract_from_chat if conversation.kind == "chat" else extract_from_note
-            for start in range(0, len(positions), _MESSAGES_A_COMMIT):
-                part = positions[start : start + _MESSAGES_A_COMMIT]
-                yield Batch(extract(conversation, part, self._index.embedder), part)
+            return
+        rules = policy.policy_for(self._wiki, self._wiki.team_folder(job.team))
+        if model:
+            yield from propose(
+                conversation, positions, model, budget, rules, lambda texts: self._nearby(texts, job.team)
+            )
+            return
+        if rules and positions:
+            _log.warning("Only a chat model can follow %s, and none is named. Read the diff.", policy.FILE_NAME)
+        extract, start = extract_from_chat if conversation.kind == "chat" else extract_from_note, 0
+        # A commit costs as much as the pages are long, so batches grow with the run, and its time stays linear.
+        while part := positions[start : start + max(_MESSAGES_A_COMMIT, start)]:
+            yield Batch(extract(conversation, part, self._index.embedder), part)
+            start += len(part)
 
     def _nearby(self, texts: list[str], team: str | None) -> Nearby:
         folder = self._wiki.team_folder(team)
@@ -85,3 +168,9 @@ class Distiller:
         facts = TeamFacts(list(current.values()), folder, self._index)
         nearest = facts.nearest(self._index.embedder.passages(texts), _FACTS_SHOWN) if facts.ids else []
         return Nearby(Filer(self._wiki, folder, self._index.embedder).titles, [current[id_] for id_, _ in nearest])
+
+
+def _report(draft: Draft) -> Report:
+    counts = len(draft.added), len(draft.confirmed), len(draft.replaced)
+    pages = tuple({*draft.edits_by_page(), *draft.links})
+    return Report(0, *counts, pages=pages, retired=len(draft.retired), conflicts=len(draft.doubtful))

@@ -13,6 +13,7 @@ from ..sources.message import Conversation, Message
 from . import cues
 from .candidate import Candidate
 from .classifier import durability
+from .dates import resolved
 from .values import split_values
 
 KEEP = 0.6  # above even odds: junk on a page costs more than a remark left in the chat
@@ -45,7 +46,7 @@ def extract_from_chat(chat: Conversation, positions: Sequence[int], embedder: Em
             text = with_speaker(text, message)
         else:
             continue
-        candidates.append(Candidate(text, sources))
+        candidates.append(Candidate(resolved(text, message.time), sources))
         answered |= {asked_at} if asked_at is not None else set()
     return candidates
 

@@ -12,6 +12,7 @@ from ..sources.message import Conversation, Message
 from . import cues
 from .candidate import Candidate
 from .comparison import SUBJECT_MARK
+from .dates import resolved
 from .extraction import FACT_LENGTH, KEEP, durable_part, with_speaker
 from .values import split_values
 
@@ -46,7 +47,7 @@ def extract_from_note(note: Conversation, positions: Sequence[int], embedder: Em
             facts = [(text, (source,)) for text, source in kept]
         for text, sources in facts:
             topic, subject = _topic_and_subject(headings, text)
-            candidates.append(Candidate(subject + text, sources, topic, topic_is_hint=True))
+            candidates.append(Candidate(subject + resolved(text, sources[0].time), sources, topic, topic_is_hint=True))
     return candidates
 
 

@@ -15,6 +15,7 @@ from ..redaction import redact
 from ..sources.message import Conversation, Message
 from ..tokens import ChatMessage, count_tokens, request_tokens, split
 from .candidate import Batch, Candidate
+from .dates import resolved
 
 _LEAST_ROOM = 300
 _MESSAGES_SHARE = 0.6
@@ -58,9 +59,10 @@ def propose(
     positions: Sequence[int],
     model: ChatModel,
     budget: int,
+    policy: str,
     nearby: Callable[[list[str]], Nearby],
 ) -> Iterator[Batch]:
-    fixed = request_tokens(_request([], [], [])) + structured_overhead(Proposal)
+    fixed = request_tokens(_request(policy, [], [], [])) + structured_overhead(Proposal)
     room = budget - fixed
     if room < _LEAST_ROOM:
         raise too_small(budget, fixed + _LEAST_ROOM)
@@ -73,7 +75,7 @@ def propose(
         left = room - sum(count_tokens(line.shown) for line in lines)
         topics = _fitting([_json(topic) for topic in near.topics], left // 4)
         facts = _fitting([_json([fact.id, fact.text]) for fact in near.facts], left - left // 4)
-        proposal = model.structured(_request(topics, facts, [line.shown for line in lines]), Proposal, budget)
+        proposal = model.structured(_request(policy, topics, facts, [line.shown for line in lines]), Proposal, budget)
         messages = {line.label: conversation.messages[line.position] for line in lines}
         shown_facts = {fact.id for fact in near.facts[: len(facts)]}
         checked = [_check(edit, messages, shown_facts, conversation.origin) for edit in proposal.edits]
@@ -100,7 +102,14 @@ def _check(edit: ProposedEdit, messages: dict[str, Message], facts: set[str], or
     else:
         sources = (quoted[0].source(origin, quote), *(m.source(origin) for m in cited if m is not quoted[0]))
         confirms, replaces = (edit.fact if edit.action == action else None for action in ("confirm", "replace"))
-        return Candidate(text or quote, sources, shorten(edit.topic or "", 60) or None, False, confirms, replaces)
+        return Candidate(
+            resolved(text or quote, quoted[0].time),
+            sources,
+            shorten(edit.topic or "", 60) or None,
+            False,
+            confirms,
+            replaces,
+        )
     return f'{origin}: refused to {edit.action} "{shorten(text, 80)}": {reason}.'
 
 
@@ -128,9 +137,10 @@ def _lines(message: Message, position: int, room: int) -> list[_Line]:
     return [_Line(position, label, f"{label} ({lead}): {part}\n", n == len(parts)) for n, part in enumerate(parts, 1)]
 
 
-def _request(topics: list[str], facts: list[str], lines: list[str]) -> list[ChatMessage]:
+def _request(policy: str, topics: list[str], facts: list[str], lines: list[str]) -> list[ChatMessage]:
     data = f"TOPICS\n{''.join(topics)}\nFACTS\n{''.join(facts)}\nMESSAGES\n{''.join(lines)}"
-    return [ChatMessage("system", prompt("distil")), ChatMessage("user", data)]
+    rules = f"\n\n{prompt('policy')}\n{policy}" if policy else ""
+    return [ChatMessage("system", prompt("distil") + rules), ChatMessage("user", data)]
 
 
 def _fitting(lines: list[str], room: int) -> list[str]:

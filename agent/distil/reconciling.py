@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...indexer.embedder import Vectors
+from ...indexer.hit import Hit
 from ...indexer.index import Index
 from ...wiki.draft import Draft
 from ...wiki.facts import Fact, Source, last_said
@@ -43,8 +44,12 @@ class Reconciler:
         sources = [*(draft.facts[id_].sources for id_ in team.ids), *(candidate.sources for candidate in candidates)]
         self._people = first_names({source.speaker for some in sources for source in some})
 
-    def settle(self, candidate: Candidate, vector: Vectors) -> Fact:
-        """The fact that now holds what the candidate says."""
+    def settle(self, candidate: Candidate, vector: Vectors, contradicted: Hit | None) -> Fact | None:
+        """The fact that now holds what the candidate says; None if that was forgotten on purpose."""
+        if candidate.as_typed:
+            self._draft.lift_forgotten(candidate.text)
+        elif self._draft.is_forgotten(candidate.text, candidate.sources):
+            return None
         near = [(self._draft.facts[id_], score) for id_, score in self._team.nearest(vector[None], _NEIGHBOURS)]
         compared = self._compared(candidate, near)
         reminded = (fact for fact, comparison in compared if comparison.reminds and not candidate.as_typed)
@@ -63,8 +68,11 @@ class Reconciler:
             return self._draft.retire(fact.id, by=rival.id)
         if rival:
             self._draft.retire(rival.id, by=fact.id)
-        elif doubted and doubted.path == fact.path:
+        elif doubted:
             self._draft.mark_conflict(fact.id, doubted.id)
+        if contradicted:
+            title = contradicted.headings[0] if contradicted.headings else ""
+            self._draft.mark_passage_conflict(fact.id, contradicted.path, contradicted.headings, title)
         return fact
 
     def _restated(self, candidate: Candidate, near: list[Fact]) -> Fact | None:

@@ -14,6 +14,11 @@ class Report:
     secrets_removed: int = 0
     pages: tuple[str, ...] = ()
     refused: tuple[str, ...] = ()  # a chat model's edits that failed the checks, each with the reason
+    retired: int = 0  # facts that went to History because their line left its note
+    conflicts: int = 0  # facts marked as possibly conflicting
+    tokens_sent: int = 0  # to the chat model
+    tokens_received: int = 0
+    diff: str = ""  # of a dry run
 
 
 def total(*reports: Report) -> Report:

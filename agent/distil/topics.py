@@ -13,6 +13,7 @@ from ...wiki.facts import Fact
 from ...wiki.names import in_team
 from ...wiki.store import Wiki
 from ...wiki.text import is_korean, one_line
+from . import policy
 from .candidate import Candidate
 from .comparison import Comparison, statement
 
@@ -47,6 +48,7 @@ class Filer:
             path: title
             for path, title in sorted(titles.items())
             if in_team(path, folder) and PurePosixPath(path).stem.lower() not in ("index", "log", "readme")
+            if not path.endswith(policy.FILE_NAME)
         }
 
     @property

@@ -10,7 +10,7 @@ from typer import Context, Option
 
 from . import views
 from .conversation import converse
-from .options import Folders, Json, Model, Rerank, Since, Tags, Team, Teams, Tokens, Until
+from .options import AsOf, Folders, Json, Model, Rerank, Since, Tags, Team, Teams, Tokens, Until
 from .root import app, examples, opened, result
 from .terminal import note, show
 
@@ -28,6 +28,7 @@ def ask(
     tags: Tags = None,
     since: Since = None,
     until: Until = None,
+    as_of: AsOf = None,
     rerank: Rerank = False,
     budget: Tokens = None,
     model: Model = None,
@@ -45,6 +46,7 @@ def ask(
             tags=tags or None,
             since=since,
             until=until,
+            as_of=as_of,
             rerank=rerank,
             on_text=on_text,
         )
@@ -89,6 +91,7 @@ def search(
     tags: Tags = None,
     since: Since = None,
     until: Until = None,
+    as_of: AsOf = None,
     rerank: Rerank = False,
     as_json: Json = False,
 ) -> None:
@@ -102,6 +105,7 @@ def search(
             tags=tags or None,
             since=since,
             until=until,
+            as_of=as_of,
             rerank=rerank,
         )
         result(hits, as_json, views.hits)

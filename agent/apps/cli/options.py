@@ -13,5 +13,6 @@ Folders = Annotated[list[str] | None, Option("--folder", help="Look only under t
 Tags = Annotated[list[str] | None, Option("--tag", help="Look only in pages with this tag. May be repeated.")]
 Since = Annotated[str | None, Option(metavar="DATE", help="Only what is dated this day or later, as 2026-04-02.")]
 Until = Annotated[str | None, Option(metavar="DATE", help="Only what is dated this day or earlier.")]
+AsOf = Annotated[str | None, Option(metavar="DATE", help="Use the facts as they stood at the end of that day.")]
 Rerank = Annotated[bool, Option("--rerank", help="Reorder the best passages with a cross-encoder: slower, better.")]
 Personal = Annotated[bool, Option("--personal", help="Use your personal memory, not the wiki.")]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from textwrap import indent
 from typing import TYPE_CHECKING
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from .terminal import note, show
 
 if TYPE_CHECKING:
-    from .... import Answer, Change, Fact, Hit, Report, Status, Update
+    from .... import Answer, Change, Fact, Finding, Hit, Repair, Report, Status, Update
 
 NO_MODEL = "No chat model is named, so {}. Set WIKIMEM_MODEL to use one."
 
@@ -59,17 +59,46 @@ def facts(found: Sequence[Fact]) -> None:
         note("There are no facts. Add some with `wikimem ingest` or `wikimem remember`.")
 
 
-def report(done: Report) -> None:
-    show(
+def report(done: Report, say: Callable[[str], None] = show) -> None:
+    say(
         f"Read {counted(done.messages, 'message')} and skipped {done.skipped:,}: "
         f"{counted(done.added, 'fact')} added, {done.confirmed:,} confirmed, {done.replaced:,} replaced."
     )
     for path in done.pages:
-        show(f"  {path}", fg="cyan")
+        say(f"  {path}")
+    if done.retired:
+        say(f"Retired {counted(done.retired, 'fact')} that the notes no longer say.")
+    if done.conflicts:
+        say(f"Marked {counted(done.conflicts, 'possible conflict')}, which `wikimem check` lists.")
     if done.secrets_removed:
-        show(f"Removed {counted(done.secrets_removed, 'secret')}.")
+        say(f"Removed {counted(done.secrets_removed, 'secret')}.")
+    if done.tokens_sent:
+        say(f"The model read {counted(done.tokens_sent, 'token')} and wrote {done.tokens_received:,}.")
     for refusal in done.refused:
-        show(refusal)
+        say(refusal)
+
+
+def rehearsal(done: Report) -> None:
+    """The diff alone goes to stdout, so that it can be piped."""
+    for line in done.diff.split("\n")[:-1]:
+        show(line, fg={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
+    report(done, note)
+    note("This was a dry run, and nothing was written.")
+
+
+def repair(done: Repair) -> None:
+    show(done.summary)
+    for line in done.notes:
+        show(line)
+
+
+def findings(found: Sequence[Finding]) -> None:
+    for each in found:
+        show(f"{each.path}:{each.line}: ", end="", fg="cyan")
+        show(f"{each.severity}: ", end="", fg="red" if each.severity == "error" else "yellow")
+        show(f"{each.message} [{each.kind}]")
+    errors = sum(each.severity == "error" for each in found)
+    note(f"{counted(errors, 'error')}, {counted(len(found) - errors, 'warning')}.")
 
 
 def update(done: Update) -> None:

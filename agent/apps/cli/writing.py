@@ -1,5 +1,6 @@
 """The commands that put things into a wiki."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -27,26 +28,36 @@ def init(
     result({"root": str(root)}, as_json, lambda _: show(f"{root} is a wiki. Next: ingest, remember or ask."))
 
 
-@app.command(epilog=examples("ingest chat.jsonl --team payments", "ingest minutes/ --team platform", "ingest"))
+@app.command(epilog=examples("ingest chat.jsonl --team payments", "ingest slack.zip --channel ops --dry-run", "ingest"))
 def ingest(
     context: Context,
-    files: Annotated[list[Path] | None, Argument(help="Files or folders. With none, pending input is resumed.")] = None,
+    files: Annotated[
+        list[Path] | None, Argument(help="Files or folders, or - for stdin. With none, pending input is resumed.")
+    ] = None,
     team: Team = None,
+    channels: Annotated[list[str] | None, Option("--channel", help="Read only this channel. May be repeated.")] = None,
+    private: Annotated[bool, Option("--private", help="Read private channels and direct messages too.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the diff, and write nothing.")] = False,
     again: Annotated[bool, Option("--again", help="Reconsider messages that were skipped before.")] = False,
     discard: Annotated[bool, Option("--discard-pending", help="Drop the pending input first.")] = False,
     model: Model = None,
     as_json: Json = False,
 ) -> None:
-    """Distil chat (.jsonl) and notes (.md, .txt) into facts, and commit them."""
-    if not files and (team is not None or again):
-        raise WikimemError("No file is named. Name the chats or notes to ingest, such as: wikimem ingest chat.jsonl")
+    """Distil chat exports, transcripts and notes into facts, and commit them."""
+    if not files and (team is not None or again or channels or private or dry_run):
+        raise WikimemError("No file is named. Name what to ingest, or - for stdin, as in: wikimem ingest chat.jsonl")
+    if discard and dry_run:
+        raise WikimemError("--dry-run changes nothing, and --discard-pending does. Run them one at a time.")
     # A path means what the shell completed it to; failing that it is relative to -C, as with git.
-    paths = [path if path.exists() else context.obj.folder / path for path in files or []]
+    inputs = [sys.stdin.buffer if str(p) == "-" else p if p.exists() else context.obj.folder / p for p in files or []]
     with opened(context, model) as memory:
         if discard:
             memory.discard_pending()
-        report = memory.ingest(paths, team, again=again) if paths else memory.resume()
-        result(report, as_json, views.report)
+        if inputs:
+            report = memory.ingest(inputs, team, again=again, channels=channels, private=private, dry_run=dry_run)
+        else:
+            report = memory.resume()
+        result(report, as_json, views.rehearsal if dry_run else views.report)
         if report.added and not memory.model:
             note(views.NO_MODEL.format("facts are the speakers' own sentences"))
 
@@ -57,11 +68,12 @@ def remember(
     text: Annotated[str, Argument(help="The fact, which is kept as typed.")],
     team: Team = None,
     topic: Annotated[str | None, Option(help="The page. Default: the one that fits best.")] = None,
+    replaces: Annotated[str | None, Option(metavar="ID", help="The fact that this one makes untrue.")] = None,
     personal: Personal = False,
     as_json: Json = False,
 ) -> None:
     """Keep one sentence as a fact."""
     with opened(context) as memory:
-        fact = memory.remember(text, team, topic, personal=personal)
+        fact = memory.remember(text, team, topic, personal=personal, replaces=replaces)
         replaced = [old for old in memory.facts(outdated=True, personal=personal) if old.replaced_by == fact.id]
         result(fact, as_json, lambda _: views.facts([fact, *replaced]))

@@ -1,0 +1,40 @@
+"""Find the passage of a person's own page that a new fact may contradict. That page is never edited."""
+
+from collections.abc import Sequence
+
+from ...indexer.embedder import Vectors
+from ...indexer.hit import Hit
+from ...indexer.index import Index
+from ...indexer.reading import Progress
+from ...wiki.text import sentences
+from .candidate import Candidate
+from .comparison import Comparison, statement
+
+_PASSAGES = 5
+
+
+def contradicted_passages(
+    candidates: Sequence[Candidate], vectors: Vectors, index: Index, progress: Progress
+) -> list[Hit | None]:
+    near = index.prose_near([candidate.text for candidate in candidates], vectors, _PASSAGES, progress)
+    return [
+        next((hit for hit in hits if _is_another(hit, candidate) and contradicts(candidate.text, hit, index)), None)
+        for candidate, hits in zip(candidates, near, strict=True)
+    ]
+
+
+def contradicts(text: str, passage: Hit, index: Index) -> bool:
+    words, parts = set(statement(text).words), [part.removeprefix("- ") for part in sentences(passage.text)]
+    # A page that gives the same values agrees, whatever else it mentions.
+    if (values := statement(text).values) and values <= statement(passage.text).values:
+        return False
+    parts = [part for part in parts if words & set(statement(part).words)]
+    if not parts:
+        return False
+    new, *others = index.embedder.passages([text, *parts])
+    return any(Comparison(text, part, float(new @ old)).contradicts for part, old in zip(parts, others, strict=True))
+
+
+def _is_another(passage: Hit, candidate: Candidate) -> bool:
+    """A note that lives in the wiki does not conflict with what is distilled from it."""
+    return not any(passage.path.endswith(source.origin) for source in candidate.sources if source.origin)
