@@ -15,6 +15,7 @@ import wikimem
 from wikimem.agent.apps.cli import main
 
 COMMANDS = ["init", "index", "ingest", "remember", "search", "ask", "facts", "status", "watch", "chat", "history"]
+COMMANDS += ["check", "forget", "restore", "move", "merge", "undo"]
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def test_the_contracts_commands_print_json(run, root, tmp_path, monkeypatch):
     assert (fact["path"], fact["replaced_by"]) == ("it/door.md", None)
     assert set(fact["sources"][0]) >= {"message", "speaker", "time", "quote"}
     monkeypatch.chdir(root / "it")
-    assert run("index", "--json")["embedded"] == 2
+    assert run("index", "--json")["embedded"] == 1  # the other was stored by the write after it
     (hit,) = run("search", "visitors", "--limit", 1, "--json")
     assert hit.items() >= {"path": "it/door.md", "text": "Visitors sign in.", "first_line": 7, "last_line": 7}.items()
     answer = run("ask", "do visitors sign in?", "--json")
@@ -119,10 +120,11 @@ def test_a_model_that_cannot_be_downloaded_is_named(memory, root, tmp_path):
     with HTTPServer(("127.0.0.1", 0), Refusing) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         env = os.environ | {"HF_HOME": str(tmp_path / "hf"), "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+        write(root, "wikimem.toml", 'embedder = "nobody/not-cached"\n')
         done = subprocess.run([*COMMAND, "-C", root, "remember", "Tea."], env=env, capture_output=True, text=True)
         hub.shutdown()
     assert (done.returncode, memory.facts()) == (1, [])
-    assert re.fullmatch(r"Downloading .*\nwikimem: Cannot load the embedding model .*wikimem\.toml.*\n", done.stderr)
+    assert re.fullmatch(r"Preparing .*\nwikimem: Cannot load the embedder .*wikimem\.toml.*\n", done.stderr)
 
 
 def test_watch_indexes_an_edit_for_another_process_and_stops_cleanly(memory, root):

@@ -1,6 +1,8 @@
 """What a distilling run did."""
 
 from dataclasses import dataclass, fields
+from functools import reduce
+from operator import add
 from typing import Any
 
 
@@ -23,7 +25,7 @@ class Report:
 
 def total(*reports: Report) -> Report:
     sums: dict[str, Any] = {
-        field.name: sum((getattr(report, field.name) for report in reports), getattr(Report(), field.name))
+        field.name: reduce(add, (getattr(report, field.name) for report in (Report(), *reports)))
         for field in fields(Report)
     }
     sums["pages"] = tuple(sorted(set(sums["pages"])))
