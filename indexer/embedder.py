@@ -4,11 +4,12 @@ import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from ..wiki.text import is_korean
 from . import words
 from .models import loading, remote
 from .models.output import Encoder, Output, Vectors
@@ -16,6 +17,10 @@ from .models.output import Encoder, Output, Vectors
 __all__ = ["Embedded", "Embedder", "Question", "Vectors", "shared_embedder"]
 
 _REMEMBERED_TEXTS = 10_000
+# The default model puts all Korean that it does not understand in one spot, where any two texts have a cosine of 0.9.
+# These phrases mean nothing, and so find that spot; what a question shares with it counts for less.
+_NONSENSE = ("그건 뭐 그렇고요", "아무튼 그런 셈이죠", "쿵짝 뾰롱 삐릭")
+_NONSENSE_DISCOUNT = 0.6
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,15 @@ class Embedder:
 
     def _question(self, text: str) -> Question:
         output = self.load().encode([text], "query")[0]
-        return Question(_unit(output), words.word_vectors(text, output))
+        vector = _unit(output)
+        if is_korean(text):
+            vector = vector - np.float32(_NONSENSE_DISCOUNT * (vector @ self._nonsense)) * self._nonsense
+        return Question(vector, words.word_vectors(text, output))
+
+    @cached_property
+    def _nonsense(self) -> Vectors:
+        total = sum(map(_unit, self.load().encode(_NONSENSE, "query")))
+        return _unit(Output(np.asarray(total, dtype=np.float32)))
 
     def load(self) -> Encoder:
         with self._lock:

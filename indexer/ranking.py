@@ -14,6 +14,7 @@ from .layout import Layout, Mask
 # Coverage counts squared. A fixed weight lets a few stray words outrank a good paraphrase.
 _KEYWORDS = 0.9
 _PAGE_KEYWORDS = 0.15
+_BLANDNESS = 0.7
 # How far a passage rises toward a better one. An answer follows its question more often than it leads up to it.
 # Together they stay under 1, so no passage overtakes the one that lifts it.
 _TOWARD_NEIGHBOUR = {-1: 0.3, 1: 0.2, -2: 0.1, 2: 0.1}
@@ -26,6 +27,7 @@ class Evidence:
     """For every position in the layout."""
 
     cosines: Vectors
+    blandness: Vectors
     coverage: Coverage
     within: Mask
     question_words: Vectors | None
@@ -36,6 +38,7 @@ def rank(layout: Layout, evidence: Evidence, limit: int) -> tuple[Ids, Vectors]:
     """The best positions, in order, and their scores."""
     coverage = evidence.coverage
     scores = evidence.cosines + _KEYWORDS * coverage.passages**2 + _PAGE_KEYWORDS * coverage.pages[layout.page_of]
+    scores -= _BLANDNESS * evidence.blandness
     candidates = best(layout, scores, evidence.within, max(limit, _MATCHED_BY_WORD))
     if evidence.question_words is not None:
         _add_word_matches(scores, candidates[:_MATCHED_BY_WORD], layout, evidence.question_words, evidence.words_of)

@@ -51,7 +51,9 @@ class Searcher:
         cosines = vectors.similarities(question.vector, within)
         if not vectors.is_complete:
             within &= (cosines > 0) | (coverage.passages > 0)
-        evidence = ranking.Evidence(cosines, coverage, within, question.words, self._catalog.words_of)
+        evidence = ranking.Evidence(
+            cosines, vectors.blandness(), coverage, within, question.words, self._catalog.words_of
+        )
         positions, scores = ranking.rank(layout, evidence, query.limit)
         same_language = layout.korean == is_korean(query.text)
         fits = fit(cosines[positions], coverage.passages[positions])

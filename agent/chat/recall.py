@@ -5,12 +5,18 @@ from dataclasses import replace
 from ...indexer.fit import FITS, RELATED
 from ...indexer.hit import Hit
 from ...indexer.query import Query, Scope
-from ..distil.comparison import Comparison, first_names
+from ...wiki.names import team_of
+from ..distil.comparison import Comparison
+from ..distil.corrections import likelihood
+from ..distil.handwritten import contradicts
+from ..distil.statements import first_names
 from ..reader import Reader
 from .intent import followed_up
 from .threads import Thread
 
 _PASSAGES = 10
+_MOST_CORRECTIONS = 3
+_LIKELY = 0.5
 
 
 def recall(reader: Reader, question: str, thread: Thread, scope: Scope, *, rerank: bool) -> list[Hit]:
@@ -21,23 +27,37 @@ def recall(reader: Reader, question: str, thread: Thread, scope: Scope, *, reran
         # Keywords alone cannot show that the wiki has no answer.
         reader.shared.index.refresh(reader.progress)
         hits = search(query)
-    return _newer_first(reader, [hit for hit in hits if hit.fit >= RELATED])
+    return _newer_first(reader, [hit for hit in hits if hit.fit >= RELATED], scope)
 
 
-def _newer_first(reader: Reader, hits: list[Hit]) -> list[Hit]:
-    """Where a later fact on its page may conflict with the best hit, it takes that hit's score and goes before it."""
-    if not hits or not (said := hits[0].time):
-        return hits
-    best = hits[0]
-    later = [
-        (hit.time, hit.first_line, at)
-        for at, hit in enumerate(hits)
-        if hit.time and (hit.path, hit.personal) == (best.path, best.personal)
-        if (hit.time, hit.first_line) > (said, best.first_line)
-    ]
-    people = first_names({hit.speaker for hit in hits})
-    for *_, at in sorted(later, reverse=True):
-        new, old = reader.shared.index.vectors_of([hits[at].text, best.text])
-        if Comparison(hits[at].text, best.text, float(new @ old), people).may_conflict:
-            return [replace(hits[at], score=best.score, fit=best.fit), *hits[:at], *hits[at + 1 :]]
+def _newer_first(reader: Reader, hits: list[Hit], scope: Scope) -> list[Hit]:
+    """A later fact that may conflict with the best hit takes that hit's score, and goes before it."""
+    for _ in range(_MOST_CORRECTIONS):
+        if not hits or not (newer := _newer(reader, hits[0], hits[1:], scope)):
+            break
+        others = [hit for hit in hits if (hit.fact, hit.personal) != (newer.fact, newer.personal)]
+        hits = [replace(newer, score=hits[0].score, fit=max(newer.fit, hits[0].fit)), *others]
     return hits
+
+
+def _newer(reader: Reader, best: Hit, others: list[Hit], scope: Scope) -> Hit | None:
+    index = reader.workspace(best.personal).index
+    marked = [replace(hit, personal=best.personal) for hit in index.doubting(best, scope)]
+    if not best.fact:
+        # The mark names a page, and the passage that it is about is found again.
+        return max((hit for hit in marked if contradicts(hit.text, best, index)), key=_order, default=None)
+    later = (
+        hit for hit in [*marked, *others] if hit.fact and hit.personal == best.personal and _order(hit) > _order(best)
+    )
+    people = first_names({hit.speaker for hit in [best, *marked, *others]})
+    for hit in sorted(later, key=_order, reverse=True):
+        if team_of(hit.path) == team_of(best.path):
+            new, old = index.vectors_of([hit.text, best.text])
+            comparison = Comparison(hit.text, best.text, float(new @ old), people)
+            if comparison.is_rival or likelihood(comparison, index.embedder) >= _LIKELY:
+                return hit
+    return None
+
+
+def _order(hit: Hit) -> tuple[float, int]:
+    return hit.time.timestamp() if hit.time else 0, hit.first_line

@@ -8,7 +8,8 @@ from ...indexer.embedder import Embedder
 from ...wiki.text import one_line, tidy
 from ..distil import cues
 from ..distil.classifier import durability
-from ..distil.comparison import Comparison, repeats
+from ..distil.comparison import Comparison
+from ..distil.statements import repeats
 from ..distil.values import split_values
 from ..model import ChatModel, structured_overhead, too_small
 from ..prompts import prompt

@@ -4,119 +4,57 @@ Retiring a true fact is the worst outcome, so whatever is unclear is at most a c
 """
 
 import re
-from dataclasses import dataclass
-from functools import lru_cache
+from difflib import SequenceMatcher
+from functools import cached_property
+from itertools import pairwise
+from statistics import mean
 
 from ...indexer.terms import content_words
+from ...wiki.text import sentences
 from . import cues
-from .dates import unmarked
-from .values import Value, split_values
+from .frames import same_frame
+from .statements import Statement, among, statement
+from .values import split_values
 
-SUBJECT_MARK = " › "  # between a note's heading and its line
-
-_FILLER = frozenset(
-    content_words(
-        "reminder fyi btw heads note ok okay yes yep hey folks team everyone please still again go going out every "
-        "next week month let make like put not new good per anything "
-        "참고로 공지 다들 여러분 네 넵 다음 이번 주 달 매주 매월 "
-        "매달 오전 오후 그냥 부탁 그렇게"
-    )
-)
-_ENDS_PHRASE = re.compile(r"(?:\W|[는은인]데|[아어와해]서|니까|[으다하되]면|지만)$")
-_BOUND = re.compile(r"\b(?:from|until|before|after|over|under|min(?:imum)?|max(?:imum)?)\b|부터|까지|이상|이하")
-
-
-@dataclass(frozen=True)
-class Statement:
-    heading: str
-    words: tuple[str, ...]  # what it is about, in order
-    values: frozenset[Value]
-    qualifiers: frozenset[tuple[str, str]]  # ("staging", "deploy")
-    bounds: frozenset[str]
-    is_change: bool
-    is_negative: bool
-    is_aside: bool  # an addition or a one-off, which leaves the standing rule true
-
-
-@lru_cache(maxsize=20_000)
-def statement(text: str, people: frozenset[str] = frozenset()) -> Statement:
-    """Where the text says who owns something, the `people` that it names are its values."""
-    heading, _, text = unmarked(text).rpartition(SUBJECT_MARK)
-    values, rest = split_values(text)
-    if cues.OWNERSHIP.search(text):
-        names = "|".join([*map(re.escape, sorted(people, key=len, reverse=True)), "[가-힣]{2,3}(?=님)"])
-        person = re.compile(rf"(?<!\w)({names})(?![a-z])[가-힣]*")
-        values |= {Value("person", name) for name in person.findall(rest)}
-        rest = _without(cues.OWNERSHIP, person.sub(" , ", rest))
-    words: list[str] = []
-    qualifiers, previous = set(), None
-    for token in _without(cues.CHANGE, rest).split():
-        stems = [stem for stem in content_words(token) if stem not in _FILLER]
-        if previous and stems:
-            qualifiers.add((previous, stems[0]))
-        # Punctuation, a particle or a verb ending closes a phrase, so only a bare word qualifies the next.
-        is_bare = stems and not _ENDS_PHRASE.search(token) and (token.isascii() or token == stems[-1])
-        previous = stems[-1] if is_bare else None
-        words += stems
-    return Statement(
-        heading,
-        tuple(words),
-        values,
-        frozenset(qualifiers),
-        frozenset(_BOUND.findall(text.lower())),
-        is_change=bool(cues.CHANGE.search(text)),
-        is_negative=bool(cues.NEGATION.search(text)),
-        is_aside=bool(cues.ADDITION.search(text) or cues.EXCEPTION.search(text)),
-    )
-
-
-def first_names(speakers: set[str]) -> frozenset[str]:
-    return frozenset(speaker.lower().split()[0] for speaker in speakers if len(speaker.strip()) > 1)
-
-
-def same_words(one: str, other: str) -> bool:
-    return one.casefold().rstrip(".!").split() == other.casefold().rstrip(".!").split()
-
-
-def repeats(new_text: str, old_text: str) -> bool:
-    """Whether the new text says nothing that the old one does not."""
-    if same_words(new_text, old_text):
-        return True
-    new, old = statement(new_text), statement(old_text)
-    # With no value to anchor them, small words ("from", "to", "before") may be the whole difference.
-    if not new.values or new.is_aside or new.heading != old.heading:
-        return False
-    remaining = iter(old.words)
-    in_order = all(word in remaining for word in new.words) and len(new.words) > len(old.words) / 2
-    return in_order and (new.values, new.is_negative, new.bounds) == (old.values, old.is_negative, old.bounds)
+_CAPITALISED = re.compile(r"(?<![\w'’])[A-Z][\w-]+(?: (?:(?:of|the|and|to|de) )?[A-Z][\w-]*)*")
 
 
 class Comparison:
     """A newer statement against an older one. `similarity` is that of their vectors."""
 
     def __init__(self, new_text: str, old_text: str, similarity: float, people: frozenset[str] = frozenset()) -> None:
+        self.texts = new_text, old_text
         self._new, self._old = new, old = statement(new_text, people), statement(old_text, people)
         self._substitutes = bool(cues.SUBSTITUTION.search(new_text))
         self._is_reminder = bool(cues.REMINDER.search(new_text)) and not new.is_change
-        self._names_the_change = bool(cues.CHANGE.search(cues.FROM_NOW.sub("", new_text)))
+        self.names_the_change = bool(cues.CHANGE.search(cues.FROM_NOW.sub("", new_text)))
         self._similarity = similarity
-        self.shared = {word for word in new.words if _among(word, old.words)}
+        self._is_special_case = bool(cues.SPECIAL_CASE.search(new_text)) != bool(cues.SPECIAL_CASE.search(old_text))
+        self._frame = same_frame(new_text, old_text)
+        self.shared = {word for word in new.words if among(word, old.words)}
         self._overlap = min(1, len(self.shared) / max(1, min(len(set(new.words)), len(set(old.words)))))
         self._changed = {value.kind for value in new.values - old.values} & {value.kind for value in old.values}
-        self.closeness = self._overlap + similarity
+        unheard = {name.kind for name in new.names if name.spelling not in old_text.lower()}
+        self._renamed = unheard & {name.kind for name in old.names - new.names}
+        formerly = (old.values | old.names) - new.values - new.names
+        spelt = re.sub(r"[ ,]", "", new_text.lower())
+        self._names_the_old_value = any(value.spelling.split()[0] in spelt for value in formerly)
+        self.closeness = self._overlap + similarity + bool(self._frame)
 
     @property
     def overrules(self) -> bool:
         new, old, shared = self._new, self._old, len(self.shared)
+        if self._frame == "one" and not new.is_aside:
+            return True
         # "Staging deploys" may or may not be the "deploys" of the older fact.
         if not self._may_be_one_subject or self._qualifies(new, old):
             return False
         if not new.is_change:
             one_value = len(new.values - old.values) == len(old.values - new.values) == 1
-            same_frame = (set(new.words), new.is_negative, new.bounds) == (set(old.words), old.is_negative, old.bounds)
+            same_words = (set(new.words), new.is_negative, new.bounds) == (set(old.words), old.is_negative, old.bounds)
             # "Closed on 25 December" leaves "closed on 1 January" true, and a thing may have two owners.
-            return one_value and same_frame and bool(self._changed - {"date", "person"})
-        if self._changed and not self._names_the_change:
+            return one_value and same_words and bool(self._changed - {"date", "person"})
+        if self._changed and not self.names_the_change:
             # "Now" also introduces a new rule about an old subject, so here one side must add no words.
             return self._overlap == 1
         if self._changed:
@@ -127,6 +65,8 @@ class Comparison:
 
     @property
     def may_conflict(self) -> bool:
+        if self._frame and not self._new.is_aside:
+            return True
         if not self._may_be_one_subject or self._old.is_aside:
             return False
         if self._changed - {"date"}:
@@ -135,8 +75,59 @@ class Comparison:
         return self._substitutes and not self._old.values and self._similarity >= 0.4
 
     @property
-    def contradicts(self) -> bool:
-        return self.overrules
+    def is_rival(self) -> bool:
+        """Whether the two give different answers to one and the same question."""
+        return self.overrules or bool(self._frame and not self._new.is_aside)
+
+    @property
+    def could_correct(self) -> bool:
+        """Whether anything in the newer one could take the place of something in the older."""
+        new, old = self._new, self._old
+        if not self.shared or new.is_aside or (new.heading and old.heading and new.heading != old.heading):
+            return False
+        amounts = [any(value.kind != "person" for value in side.values) for side in (new, old)]
+        is_replaced = self._renamed or (self._substitutes and old.names)
+        return bool(self._changed or (is_replaced and amounts[0] == amounts[1])) and not self._named_apart
+
+    @property
+    def is_parallel(self) -> bool:
+        """Whether it reads as the same rule for something else, or for a special case. Then both may be true."""
+        return self._is_special_case or (_swaps_a_word(*self._cores) and not self._new.is_change)
+
+    def features(self) -> list[float]:
+        """What tells a correction from a fact about something else, for a classifier to weigh."""
+        new, old = self._new, self._old
+        ours, theirs = self._cores
+        new_core = [among(word, old.words) for word in ours] or [False]
+        old_core = [among(word, new.words) for word in theirs] or [False]
+        pairs = {*pairwise(new.words)} & {*pairwise(old.words)}
+        new_apart, old_apart = _set_apart(new, ours, old), _set_apart(old, theirs, new)
+        return [
+            2 * self._similarity,
+            min(len(self.shared), 4) / 2,
+            mean(new_core),
+            mean(old_core),
+            max(mean(new_core), mean(old_core)),
+            new_core[0],
+            old_core[0],
+            new_core[0] and old_core[0],
+            min(len(pairs), 2),
+            bool(new_apart),
+            bool(old_apart),
+            bool(new_apart & old_apart),
+            _swaps_a_word(ours, theirs),
+            not all(new_core) and not all(old_core),
+            bool({value.kind for value in new.values} - {value.kind for value in old.values}),
+            bool(self._changed - {"date"}),
+            bool(self._renamed) and not (new.values or old.values),
+            new.is_change,
+            self.names_the_change,
+            self._substitutes,
+            self._names_the_old_value,
+            old.is_aside,
+            self.is_parallel,
+            new.is_negative != old.is_negative,
+        ]
 
     @property
     def reminds(self) -> bool:
@@ -150,10 +141,27 @@ class Comparison:
         new, old = self._new, self._old
         if not self.shared or new.is_aside or (new.heading and old.heading and new.heading != old.heading):
             return False
-        numbers = [{word for word in side.words if word.isdigit()} for side in (new, old)]
-        if all(numbers) and numbers[0] != numbers[1]:
-            return False
-        return not (self._qualifies(new, old) and self._qualifies(old, new))
+        return not (self._named_apart or (self._qualifies(new, old) and self._qualifies(old, new)))
+
+    @cached_property
+    def _cores(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Of each side, the clause that has most in common with the other side."""
+        new, old = self._new, self._old
+        return (
+            max(new.cores, key=lambda core: sum(among(word, old.words) for word in core)),
+            max(old.cores, key=lambda core: sum(among(word, new.words) for word in core)),
+        )
+
+    @cached_property
+    def _named_apart(self) -> bool:
+        """Whether each is about a number or a name that the other lacks."""
+        ours, theirs = ({word for word in side.words if word.isdigit()} for side in (self._new, self._old))
+        if ours and theirs and ours != theirs:
+            return True
+        new, old = _names_of_its_own(*self.texts), _names_of_its_own(*self.texts[::-1])
+        if self._changed - {"person"}:
+            return all(any(at for at in places) for places in (new, old))
+        return len(new) > 1 and len(old) > 1  # one of them may be the answer that has changed
 
     @property
     def _share_a_phrase(self) -> bool:
@@ -162,19 +170,34 @@ class Comparison:
     def _qualifies(self, side: Statement, other: Statement) -> bool:
         """Whether one side narrows the first shared word with a word that the other does not have."""
         subject = next(word for word in self._new.words if word in self.shared)
-        return any(word == subject and not _among(before, other.words) for before, word in side.qualifiers)
+        return any(word == subject and not among(before, other.words) for before, word in side.qualifiers)
 
 
-def _without(cue: re.Pattern[str], text: str) -> str:
-    return re.sub("\0[가-힣]*", " , ", cue.sub("\0", text))
+def _set_apart(side: Statement, core: tuple[str, ...], other: Statement) -> set[str]:
+    """The shared words of its core that one side narrows with a word of its own, as "staging" does "deploys"."""
+    first = next((word for word in core if among(word, other.words)), None)
+    return {
+        word for before, word in side.qualifiers if word == first and before in core and not among(before, other.words)
+    }
 
 
-def _among(word: str, words: tuple[str, ...]) -> bool:
-    """A short form counts: prod is production, and 배포 is 정기배포."""
-    for other in words:
-        short, long = sorted((word, other), key=len)
-        if short == long or (len(short) > 3 and long.startswith(short)):
-            return True
-        if len(short) > 1 and not short.isascii() and short in long:
-            return True
-    return False
+def _swaps_a_word(new: tuple[str, ...], old: tuple[str, ...]) -> bool:
+    """Whether each has words of its own just before shared ones, as "the email queue" and "the import queue" do."""
+    steps = SequenceMatcher(None, new, old, autojunk=False).get_opcodes()
+    return any(
+        kind == "replace"
+        and min(end - start, other_end - other_start) == 1
+        and not any(among(word, old) for word in new[start:end])
+        and not any(among(word, new) for word in old[other_start:other_end])
+        for kind, start, end, other_start, other_end in steps[:-1]
+    )
+
+
+def _names_of_its_own(text: str, other: str) -> list[int]:
+    """Where the first sentence has capitalised words that the other text lacks. At 0 they may be no name."""
+    known = statement(other).words
+    return [
+        name.start()
+        for name in _CAPITALISED.finditer(next(iter(sentences(text)), ""))
+        if not all(among(word, known) for word in content_words(split_values(name[0])[1]))
+    ]

@@ -14,15 +14,17 @@ CHANGE = _cue(
     r"|actually|scratch that|rais(?:e[sd]?|ing)|lower(?:s|ed|ing)|bump(?:s|ed|ing)?|increas(?:e[sd]?|ing)|cut(?:ting)?"
     r"|reduc(?:e[sd]?|ing)|drop(?:s|ped|ping)|extend(?:s|ed|ing)|push(?:ed|ing)|(?:go(?:es|ing)?|went|gone) (?:up|down)"
     r"|t(?:akes?|aking|ook|aken) over|hand(?:s|ed|ing)|replac(?:es|ing)|reschedul(?:ed|ing)|revert(?:ed|ing)|back to"
-    r"|from now on|going forward|starting|as of|effective",
+    r"|from now on|going forward|starting|as of|effective|from here on|replaced|migrated|doubled|halved"
+    r"|shorten(?:ed|ing)|tighten(?:ed|ing)|back at",
     r"변경|바[뀌뀝꿉꾸꿔꿨뀐꿀]|정정|이제|앞으로|옮[기겨겼깁길]|조정|상향|하향|[올늘내][렸립]|올리기|늘[리어었]"
     r"|줄[였었입이어]|낮[췄춥추]|연장|단축|인상|인하|축소|확대|말고|아니라|대신|부터는|[주달월늘년기]부터|부로"
-    r"|인수|인계|넘겨받|이관|미[뤄뤘룹]|당[겨겼깁]|수정|원래대로|되돌",
+    r"|인수|인계|넘겨받|이관|미[뤄뤘룹]|당[겨겼깁]|수정|원래대로|되돌|원복|롤백|전환|교체|넘어[갔가갑]|앞당|올랐",
 )
 FROM_NOW = _cue(r"from now on|now|going forward|starting|as of|effective", r"이제|앞으로|부터|부로")
 SUBSTITUTION = _cue(
-    r"no longer|any ?more|instead of|correction|(?:switched|moved|changed|migrated)(?: \w+){0,4} (?:from|to)",
-    r"로 (?:변경|바[뀌뀝꿉꾸꿔꿨]|옮[기겨겼깁]|교체)|정정|말고|아니라|더 이상",
+    r"no longer|any ?more|instead of|correction|replaced (?:our|the)"
+    r"|(?:switched|moved|changed|migrated)(?: \w+){0,4} (?:from|to)",
+    r"로 (?:변경|바[뀌뀝꿉꾸꿔꿨]|옮[기겨겼깁]|교체|전환)|정정|말고|아니라|더 이상",
 )
 OWNERSHIP = _cue(
     r"owns?|owner|responsible for|in charge of|looks? after|handles?|runs|leads|go(?:es)? to|contact"
@@ -30,7 +32,7 @@ OWNERSHIP = _cue(
     r"담당자?|맡|책임자|인수|인계|넘겨받|이관",
 )
 ADDITION = _cue(
-    r"also|too(?! \w)|as well|in addition|additionally|another|separate(?:ly)?",
+    r"also|too(?! \w)|as well|in addition|additionally|another|separate(?:ly)?|specifically|its own|an extra",
     r"추가로|또한|따로|별도|[^정제한속용온태각]도 (?:같이|함께|맡|담당)",
 )
 PASSING = _cue(
@@ -42,6 +44,11 @@ EXCEPTION = _cue(
     r"(?<!from )(?<!starting )(?<!of )(?<!effective )(?:today|tomorrow|this (?:week|time|once))"
     r"|temporarily|one-off",
     r"(?:오늘|내일|이번 ?[주달]?)(?:만|은|는)|임시",
+)
+# "On Saturdays…", "수습 기간에는…": a case set beside the general rule.
+SPECIAL_CASE = re.compile(
+    r"(?i)^(?:for (?!anyone|everyone|those|the record|reference|context|new)\w+(?: \w+){0,3},|on \w+days\b|during )"
+    r"|^(?:\S+ )?\S*(?:요일|주말|휴일|지역|기간|경우)(?:은|는|에는|엔) (?=\S+ \S+ \S)"
 )
 REMINDER = _cue(r"again|still|reminder|as (?:i|we) said", r"다시|(?<![가-힣])또 |여전히|그대로|리마인드")
 OPEN_QUESTION = _cue(
@@ -71,7 +78,8 @@ PROPOSAL = _cue(
 )
 FIRST_PERSON = _cue(r"i|i['’](?:m|ll|ve)|me|my|mine", r"(?<![가-힣])(?:제가|저는|저한테|저에게|내가|나는|[제저내난] )")
 AGREEMENT = re.compile(
-    r"(?i)\W*(?:(?:ok(?:ay)?|yes|yep|yeah|sure|agreed?|approved|deal|done|fine|\+1|lgtm|sgtm|sounds good|works for me"
+    r"(?i)\W*(?:(?:ok(?:ay)?|yes|yep|yeah|sure|agreed?|approved|deal|done|fine|sold|\+1|lgtm|sgtm|sounds good"
+    r"|works for me|love it|makes sense|absolutely|definitely|no objections?|make it so|i'm in|on board|perfect"
     r"|good (?:idea|call)|go (?:ahead|for it)|do it|let['’]?s (?:do|go))(?![a-z])"
     r"|[네넵예](?![가-힣])|좋[아습네]|그래요|그러[죠시]|그렇게|동의|찬성|콜|오케이|ㅇㅋ|진행하|승인)|\s*(?:👍|\+1)"
 )

@@ -14,7 +14,7 @@ from . import cues
 from .candidate import Candidate
 from .classifier import durability
 from .dates import resolved
-from .values import split_values
+from .values import split_names, split_values
 
 KEEP = 0.6  # above even odds: junk on a page costs more than a remark left in the chat
 _KEEP_BESIDE = 0.4  # where something else speaks for it, such as the sentence beside it being kept
@@ -93,7 +93,9 @@ def _prompt_before(messages: Sequence[Message], at: int) -> int | None:
     )
     for n, _ in zip(earlier, range(_LOOK_BACK), strict=False):
         prompt = messages[n]
-        if not reply.thread and reply.time and prompt.time and reply.time - prompt.time > timedelta(hours=4):
+        # Outside a thread, talk moves on: after other messages, only a prompt reply is an answer.
+        patience = timedelta(hours=4) if n == at - 1 else timedelta(minutes=30)
+        if not reply.thread and reply.time and prompt.time and reply.time - prompt.time > patience:
             return None
         if _asking(prompt) and (prompt.speaker != reply.speaker or not reply.speaker):
             return n
@@ -121,8 +123,9 @@ def _exchange(prompt: Message, reply: Message) -> str:
 
 
 def _bar(exchange: str) -> float:
-    """A value that someone had to ask for is likely to be asked for again."""
-    return _KEEP_BESIDE if split_values(exchange)[0] and not cues.PASSING.search(exchange) else KEEP
+    """A value or a name that someone had to ask for is likely to be asked for again."""
+    has_answer = split_values(exchange)[0] or split_names(exchange, frozenset())[0]
+    return _KEEP_BESIDE if has_answer and not cues.PASSING.search(exchange) else KEEP
 
 
 def _presentable(text: str) -> str:

@@ -8,9 +8,12 @@ from ...indexer.index import Index
 from ...indexer.reading import Progress
 from ...wiki.text import sentences
 from .candidate import Candidate
-from .comparison import Comparison, statement
+from .comparison import Comparison
+from .corrections import likelihood
+from .statements import statement
 
 _PASSAGES = 5
+_LIKELY = 0.7
 
 
 def contradicted_passages(
@@ -32,7 +35,8 @@ def contradicts(text: str, passage: Hit, index: Index) -> bool:
     if not parts:
         return False
     new, *others = index.embedder.passages([text, *parts])
-    return any(Comparison(text, part, float(new @ old)).contradicts for part, old in zip(parts, others, strict=True))
+    compared = (Comparison(text, part, float(new @ old)) for part, old in zip(parts, others, strict=True))
+    return any(each.overrules or likelihood(each, index.embedder) >= _LIKELY for each in compared)
 
 
 def _is_another(passage: Hit, candidate: Candidate) -> bool:

@@ -11,9 +11,9 @@ from ..redaction import REMOVED
 from ..sources.message import Conversation, Message
 from . import cues
 from .candidate import Candidate
-from .comparison import SUBJECT_MARK
 from .dates import resolved
 from .extraction import FACT_LENGTH, KEEP, durable_part, with_speaker
+from .statements import SUBJECT_MARK
 from .values import split_values
 
 _CONCLUSION = r"(?:(?:meeting|rough|final|our) )?(?:consensus|conclusion|resolution)|결론"

@@ -1,6 +1,7 @@
 """Settle each candidate against a team's facts: new, a restatement, or a replacement."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,11 +12,35 @@ from ...wiki.draft import Draft
 from ...wiki.facts import Fact, Source, last_said
 from ...wiki.names import in_team
 from .candidate import Candidate
-from .comparison import Comparison, first_names, repeats, same_words
+from .comparison import Comparison
+from .corrections import likelihood
+from .statements import first_names, repeats, same_words
 from .topics import Filer, Place
 
 _NEIGHBOURS = 20
 _CLEAR_LEAD = 0.1
+# That a statement corrects a fact. One that speaks of a change corrects something, so only which fact is in doubt.
+_SURE, _SURE_OF_A_CHANGE, _POSSIBLE = 0.85, 0.75, 0.5
+
+
+@dataclass(frozen=True)
+class _Compared:
+    fact: Fact
+    comparison: Comparison
+    likelihood: float
+
+    @property
+    def rank(self) -> float:
+        return self.comparison.closeness + self.likelihood
+
+    @property
+    def overrules(self) -> bool:
+        bar = _SURE_OF_A_CHANGE if self.comparison.names_the_change else _SURE
+        return self.comparison.overrules or (self.likelihood >= bar and not self.comparison.is_parallel)
+
+    @property
+    def may_conflict(self) -> bool:
+        return self.likelihood >= _POSSIBLE or self.comparison.may_conflict
 
 
 class TeamFacts:
@@ -23,6 +48,7 @@ class TeamFacts:
 
     def __init__(self, facts: Sequence[Fact], folder: str, index: Index) -> None:
         own = [fact for fact in facts if in_team(fact.path, folder)]
+        self.embedder = index.embedder
         self.ids = [fact.id for fact in own]
         self._vectors = index.vectors_of([fact.text for fact in own])
 
@@ -52,11 +78,11 @@ class Reconciler:
             return None
         near = [(self._draft.facts[id_], score) for id_, score in self._team.nearest(vector[None], _NEIGHBOURS)]
         compared = self._compared(candidate, near)
-        reminded = (fact for fact, comparison in compared if comparison.reminds and not candidate.as_typed)
+        reminded = (each.fact for each in compared if each.comparison.reminds and not candidate.as_typed)
         if same := self._restated(candidate, [fact for fact, _ in near]) or next(reminded, None):
             return self._draft.confirm(same.id, candidate.sources)
         rival = self._current(candidate.replaces) or _overruled(compared)
-        doubted = None if rival else next((fact for fact, comparison in compared if comparison.may_conflict), None)
+        doubted = None if rival else next((each.fact for each in compared if each.may_conflict), None)
         is_directed = candidate.topic and not (candidate.topic_is_hint or candidate.replaces)
         if (beside := rival or doubted) and not is_directed:
             place = Place(beside.path)
@@ -97,22 +123,23 @@ class Reconciler:
             fact = self._draft.facts.get(fact.replaced_by or "")
         return None
 
-    def _compared(self, candidate: Candidate, near: list[tuple[Fact, float]]) -> list[tuple[Fact, Comparison]]:
+    def _compared(self, candidate: Candidate, near: list[tuple[Fact, float]]) -> list[_Compared]:
         """Each current fact against the candidate, the closest first. One message does not correct itself."""
         compared = []
         for fact, similarity in near:
             if not fact.outdated and not set(fact.sources) & set(candidate.sources):
                 new, old = (fact, candidate) if _is_older(candidate.sources, fact) else (candidate, fact)
-                compared.append((fact, Comparison(new.text, old.text, similarity, self._people)))
-        return sorted(compared, key=lambda pair: -pair[1].closeness)
+                comparison = Comparison(new.text, old.text, similarity, self._people)
+                compared.append(_Compared(fact, comparison, likelihood(comparison, self._team.embedder)))
+        return sorted(compared, key=lambda each: -each.rank)
 
 
-def _overruled(compared: list[tuple[Fact, Comparison]]) -> Fact | None:
+def _overruled(compared: list[_Compared]) -> Fact | None:
     """The one fact that cannot be true together with the candidate. If it might be either of two, both stay."""
-    rivals = [(fact, comparison.closeness) for fact, comparison in compared if comparison.overrules]
-    if not rivals or (len(rivals) > 1 and rivals[0][1] - rivals[1][1] < _CLEAR_LEAD):
+    rivals = [each for each in compared if each.overrules]
+    if not rivals or (len(rivals) > 1 and rivals[0].rank - rivals[1].rank < _CLEAR_LEAD):
         return None
-    return rivals[0][0]
+    return rivals[0].fact
 
 
 def _is_older(sources: tuple[Source, ...], fact: Fact) -> bool:

@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 from ...wiki.facts import Fact
 from ..sources.message import Conversation
 from .candidate import Candidate
-from .comparison import statement
 from .dates import unmarked
+from .statements import statement
 
 _REWORDED, _SAME_LINE = 0.85, 0.55
 

@@ -15,7 +15,8 @@ from ...wiki.store import Wiki
 from ...wiki.text import is_korean, one_line
 from . import policy
 from .candidate import Candidate
-from .comparison import Comparison, statement
+from .comparison import Comparison
+from .statements import statement
 
 _SAME_SUBJECT = 0.5
 _WORD_BONUS = 0.2

@@ -24,16 +24,53 @@ _KINDS = {
     "monthday": rf"\b\d\d?{_TH}\b|(?<=매[월달] )\d\d?일",
     "clock": r"\d\d?(?::\d\d)? ?[ap]m\b|\d\d?:\d\d|\d\d?시(?!간)(?: ?반| ?\d\d?분)?|\bnoon\b"
     r"|(?<=\bat )\d\d?\b(?![,.]?\d| ?%| (?!on\b|every\b|now\b|from\b|instead\b|in\b)[a-z])",
-    "money": rf"[$€£₩] ?{_N} ?k?\b|{_N} ?(?:[천만억] ?)*원|{_N} ?k? ?(?:dollars|euros?|pounds|won|usd|eur|krw|달러)",
+    "money": rf"[$€£₩] ?{_N} ?k?\b|(?:{_N} ?[만억] ?)?{_N} ?(?:[백천만억] ?)*원"
+    rf"|{_N} ?k? ?(?:dollars|euros?|pounds|won|usd|eur|krw|달러)",
     "percent": rf"{_N} ?(?:%|percent|퍼센트|프로)",
-    "hours": rf"{_N}[ -]?(?:(?:sec(?:ond)?|min(?:ute)?|hour)s?\b|m?s\b|h\b|초|분(?!기)|시간)",
+    "hours": rf"{_N}[ -]?(?:(?:sec(?:ond)?|min(?:ute)?|hour)s?\b|m?s(?![a-z])|h\b|초|분(?!기)|시간)",
     "days": rf"{_N}[ -]?(?:(?:business |working )?(?:day|week|month|year)s?\b|영업일|일|주|개월|달|년)",
     # A bare number may be a name, as in "room 2 is free"; these are the places where it is an amount.
-    "count": rf"{_N} ?(?:[kmgt]b\b|[명개회건번장대곳])|(?:(?<=\b(?:is|to|of) )|(?<=\bnow )|(?<=[은는] )){_N}"
-    rf"|(?<=\bfrom ){_N}|{_N}(?= (?!is\b|has\b|was\b|does\b|goes\b)(?:[a-z]+s\b|[a-z]+(?:/| per )))",
+    "count": rf"{_N} ?(?:[kmgt]b(?![a-z])|[명개회건번장대곳층줄])"
+    rf"|(?:(?<=\b(?:is|to|of) )|(?<=\bnow )|(?<=[은는] )){_N}"
+    rf"|(?<=\bfrom ){_N}|{_N}(?= (?!is\b|has\b|was\b|does\b|goes\b)(?:[a-z]+s\b|[a-z]+(?:/| per )))"
+    rf"|(?<=\b(?:with|need|only|just) )1(?= [a-z])",
 }
 _STARTING = re.compile(r"(?:starting|as of|effective)(?: next| on| from)? $")
 _VALUE = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))
+
+_CAPITALS = r"(?!I\b)[A-Z][a-z][\w-]*(?: (?:[A-Z][\w-]*|\d+\b))*"
+_LEADS_TO_NAME = (
+    "is",
+    "are",
+    "to",
+    "in",
+    "on",
+    "at",
+    "by",
+    "with",
+    "from",
+    "through",
+    "via",
+    "use",
+    "uses",
+    "the",
+    "—",
+)
+_NAME = re.compile(
+    rf"(?P<person>\b[A-Z][a-z]+)(?= (?:owns|runs|handles|leads|approves|manages|looks after|is in charge|has taken)\b)"
+    rf"|(?:{'|'.join(rf'(?<= {word} )' for word in _LEADS_TO_NAME)})(?P<name>{_CAPITALS})"
+    rf"|^(?P<subject>{_CAPITALS})(?= (?:is our|does our|has the account)\b)"
+    r"|(?P<capital>\b[A-Z][a-z]+)"
+    r"|(?<![가-힣])(?P<korean_person>[가-힣]{2,3}) ?[님씨]"
+    r"|(?<![가-힣\d])(?P<korean_name>[가-힣]{3,}?|[A-Za-z][\w-]+)"
+    r"(?:이에요|예요|입니다|이요|으?로(?= (?:전환|변경|교체|바[꿉꿔꿨뀌뀝]|옮|이전|하고|붙))"
+    r"|에서?(?= (?:해요|합니|받|있|진행))| 쓰고)"
+)
+_NO_NAMES = {"담당자", "기준", "마감일", "사항", "때문", "참고요"}
+_FORMER_BEFORE = re.compile(
+    r"(?i)(?:dropped|left|replaced|instead of|not|no longer use|(?:moved|switched|over) from) $"
+)
+_FORMER_AFTER = re.compile(r"(?:에서|한테서) .{1,12}(?:로|께) | ?(?:말고|대신|[이가] 아니라)| handed")
 
 
 @dataclass(frozen=True)
@@ -45,10 +82,26 @@ class Value:
 def split_values(text: str) -> tuple[frozenset[Value], str]:
     """The values that it asserts, and the lower-case text with a comma where each stood."""
     text = _NUMBER_WORD.sub(lambda word: _NUMBER_WORDS.get(word[0], word[0]), text.lower())
-    values = frozenset(
-        Value(found.lastgroup or "", _spelling(found)) for found in _VALUE.finditer(text) if _is_asserted(found)
-    )
+    values = frozenset(Value(_kind(found), _spelling(found)) for found in _VALUE.finditer(text) if _is_asserted(found))
     return values, _VALUE.sub(" , ", text)
+
+
+def split_names(text: str, people: frozenset[str]) -> tuple[frozenset[Value], str]:
+    """The names that it asserts, and the text with a comma where each stood. `people` are first names in lower case."""
+    names = set()
+
+    def taken(found: re.Match[str]) -> str:
+        name = found[found.lastgroup or 0].lower()
+        is_person = name.split()[0] in people or found.lastgroup in ("person", "korean_person")
+        if (found.lastgroup == "capital" and not is_person) or _VALUE.search(name) or name in _NO_NAMES:
+            return found[0]
+        before, after = text[: found.start()], text[found.end() :]
+        if not (_FORMER_BEFORE.search(before) or _FORMER_AFTER.match(after)):
+            names.add(Value("person" if is_person else "name", name))
+        return " , "
+
+    rest = _NAME.sub(taken, text)
+    return frozenset(names), rest
 
 
 def _is_asserted(found: re.Match[str]) -> bool:
@@ -58,6 +111,11 @@ def _is_asserted(found: re.Match[str]) -> bool:
     korean = re.match(r" ?(?:[이가] 아니라|말고|대신|에서 .{1,12}로 )", after)
     starts = found.lastgroup in ("weekday", "date") and (after.startswith("부터") or _STARTING.search(before))
     return not (changed_from or korean or starts or before.endswith((", not ", "instead of ", "rather than ")))
+
+
+def _kind(found: re.Match[str]) -> str:
+    """A size and a number of things are not rival answers."""
+    return "size" if found.lastgroup == "count" and found[0].endswith("b") else found.lastgroup or ""
 
 
 def _spelling(found: re.Match[str]) -> str:
