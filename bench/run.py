@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import indexing
+import ingesting
 import scale
 import searching
 from trial import Trial
@@ -18,6 +19,7 @@ PARTS = {
     "warm": searching.warm,
     "cold": searching.cold,
     "scale": scale.search,
+    "ingest": ingesting.chat,
 }
 
 

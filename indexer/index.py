@@ -144,6 +144,7 @@ class Index:
                 return alone
             # Half of it is the follow-up alone, or the answer to what it follows would simply win again.
             in_full = embedder.question(query.in_full)
-            return Question((alone.vector + in_full.vector) / 2, in_full.words)
+            words = [rows * weight for rows, weight in ((in_full.words, 1), (alone.words, 2)) if rows is not None]
+            return Question((alone.vector + in_full.vector) / 2, np.vstack(words) if words else None)
 
         return self._questions.submit(embed)

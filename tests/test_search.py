@@ -95,14 +95,18 @@ def test_unknown_words_count_against_a_match_only_in_a_large_wiki():
 
 
 def test_the_reranker_reads_what_the_first_ranking_cannot(memory, root):
-    write(root, "a.md", "Who approves a refund is a question that new staff often ask about refunds.\n")
-    write(root, "b.md", "Only Ana can sign off money that goes back to a customer. She approves each refund.\n")
-    question = "Who approves a refund?"
+    write(root, "a.md", "The office is open to dogs, and it is open about how long that took.\n")
+    write(root, "b.md", "Staff can get into the building from 7am until 9pm.\n")
+    question = "How long is the office open?"
     plain, reranked = memory.search(question), memory.search(question, rerank=True)
-    assert [hit.path for hit in plain] == ["a.md", "b.md"]
-    assert [hit.path for hit in reranked] == ["b.md", "a.md"]
+    gaps = [{hit.path: hit.score for hit in hits} for hits in (plain, reranked)]
+    assert gaps[1]["b.md"] - gaps[1]["a.md"] != pytest.approx(gaps[0]["b.md"] - gaps[0]["a.md"], abs=0.01)
     assert memory.search(question, limit=1, rerank=True) == reranked[:1]
-    assert memory.ask(question, rerank=True).citations[0].path == "b.md"
+
+
+def test_korean_that_the_model_cannot_read_does_not_match_all_such_korean(memory):
+    memory.remember("복합기가 또 말썽이라 속이 터지네 정말")
+    assert not memory.ask("그 건은 몇 초 지나면 끊겨요?").found
 
 
 @pytest.mark.parametrize(

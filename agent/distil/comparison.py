@@ -11,7 +11,6 @@ from statistics import mean
 
 from ...indexer.terms import content_words
 from ...wiki.text import sentences
-from . import cues
 from .frames import same_frame
 from .statements import Statement, among, statement
 from .values import split_values
@@ -24,28 +23,23 @@ class Comparison:
 
     def __init__(self, new_text: str, old_text: str, similarity: float, people: frozenset[str] = frozenset()) -> None:
         self.texts = new_text, old_text
-        self._new, self._old = new, old = statement(new_text, people), statement(old_text, people)
-        self._substitutes = bool(cues.SUBSTITUTION.search(new_text))
-        self._is_reminder = bool(cues.REMINDER.search(new_text)) and not new.is_change
-        self.names_the_change = bool(cues.CHANGE.search(cues.FROM_NOW.sub("", new_text)))
+        self.new, self._old = new, old = statement(new_text, people), statement(old_text, people)
         self._similarity = similarity
-        self._is_special_case = bool(cues.SPECIAL_CASE.search(new_text)) != bool(cues.SPECIAL_CASE.search(old_text))
         self._frame = same_frame(new_text, old_text)
         self.shared = {word for word in new.words if among(word, old.words)}
         self._overlap = min(1, len(self.shared) / max(1, min(len(set(new.words)), len(set(old.words)))))
         self._changed = {value.kind for value in new.values - old.values} & {value.kind for value in old.values}
         unheard = {name.kind for name in new.names if name.spelling not in old_text.lower()}
         self._renamed = unheard & {name.kind for name in old.names - new.names}
-        formerly = (old.values | old.names) - new.values - new.names
-        spelt = re.sub(r"[ ,]", "", new_text.lower())
-        self._names_the_old_value = any(value.spelling.split()[0] in spelt for value in formerly)
         self.closeness = self._overlap + similarity + bool(self._frame)
 
     @property
     def overrules(self) -> bool:
-        new, old, shared = self._new, self._old, len(self.shared)
+        new, old, shared = self.new, self._old, len(self.shared)
         if self._frame == "one" and not new.is_aside:
             return True
+        if not (self._changed or self.new.substitutes):
+            return False
         # "Staging deploys" may or may not be the "deploys" of the older fact.
         if not self._may_be_one_subject or self._qualifies(new, old):
             return False
@@ -54,50 +48,53 @@ class Comparison:
             same_words = (set(new.words), new.is_negative, new.bounds) == (set(old.words), old.is_negative, old.bounds)
             # "Closed on 25 December" leaves "closed on 1 January" true, and a thing may have two owners.
             return one_value and same_words and bool(self._changed - {"date", "person"})
-        if self._changed and not self.names_the_change:
+        if self._changed and not new.names_a_change:
             # "Now" also introduces a new rule about an old subject, so here one side must add no words.
             return self._overlap == 1
         if self._changed:
             return self._overlap > 0.5 or self._share_a_phrase or (self._similarity >= 0.5 and shared > 1)
         says_more = shared < len(set(new.words)) or new.is_negative != old.is_negative
         is_close = shared > 1 and (self._overlap == 1 or (self._overlap >= 0.5 and self._similarity >= 0.6))
-        return self._substitutes and not old.values and says_more and is_close
+        return self.new.substitutes and not old.values and says_more and is_close
 
     @property
     def may_conflict(self) -> bool:
-        if self._frame and not self._new.is_aside:
+        if self._frame and not self.new.is_aside:
             return True
-        if not self._may_be_one_subject or self._old.is_aside:
+        if not (self._changed or self.new.substitutes) or self._old.is_aside or not self._may_be_one_subject:
             return False
         if self._changed - {"date"}:
             is_near = len(self.shared) > 1 or self._overlap >= 0.5 or self._similarity >= 0.5
-            return is_near or (self._new.is_change and self._similarity >= 0.3)
-        return self._substitutes and not self._old.values and self._similarity >= 0.4
+            return is_near or (self.new.is_change and self._similarity >= 0.3)
+        return self.new.substitutes and not self._old.values and self._similarity >= 0.4
 
     @property
     def is_rival(self) -> bool:
         """Whether the two give different answers to one and the same question."""
-        return self.overrules or bool(self._frame and not self._new.is_aside)
+        return self.overrules or bool(self._frame and not self.new.is_aside)
 
     @property
     def could_correct(self) -> bool:
         """Whether anything in the newer one could take the place of something in the older."""
-        new, old = self._new, self._old
+        new, old = self.new, self._old
         if not self.shared or new.is_aside or (new.heading and old.heading and new.heading != old.heading):
             return False
         amounts = [any(value.kind != "person" for value in side.values) for side in (new, old)]
-        is_replaced = self._renamed or (self._substitutes and old.names)
+        is_replaced = self._renamed or (self.new.substitutes and old.names)
         return bool(self._changed or (is_replaced and amounts[0] == amounts[1])) and not self._named_apart
 
     @property
     def is_parallel(self) -> bool:
         """Whether it reads as the same rule for something else, or for a special case. Then both may be true."""
-        return self._is_special_case or (_swaps_a_word(*self._cores) and not self._new.is_change)
+        return self.new.is_special_case != self._old.is_special_case or (
+            _swaps_a_word(*self._cores) and not self.new.is_change
+        )
 
     def features(self) -> list[float]:
         """What tells a correction from a fact about something else, for a classifier to weigh."""
-        new, old = self._new, self._old
+        new, old = self.new, self._old
         ours, theirs = self._cores
+        formerly, spelt = (old.values | old.names) - new.values - new.names, re.sub("[ ,]", "", self.texts[0].lower())
         new_core = [among(word, old.words) for word in ours] or [False]
         old_core = [among(word, new.words) for word in theirs] or [False]
         pairs = {*pairwise(new.words)} & {*pairwise(old.words)}
@@ -121,9 +118,9 @@ class Comparison:
             bool(self._changed - {"date"}),
             bool(self._renamed) and not (new.values or old.values),
             new.is_change,
-            self.names_the_change,
-            self._substitutes,
-            self._names_the_old_value,
+            new.names_a_change,
+            self.new.substitutes,
+            any(value.spelling.split()[0] in spelt for value in formerly),
             old.is_aside,
             self.is_parallel,
             new.is_negative != old.is_negative,
@@ -132,13 +129,19 @@ class Comparison:
     @property
     def reminds(self) -> bool:
         """Whether the newer one is put as a reminder, and gives the same subject the same values."""
-        same_values = self._new.values and self._new.values == self._old.values
-        return bool(self._is_reminder and same_values and self._share_a_phrase and self._may_be_one_subject)
+        new, old = self.new, self._old
+        if not new.is_reminder or new.values != old.values or not self._may_be_one_subject:
+            return False
+        if new.values:
+            return self._share_a_phrase
+        point = self._cores[0]
+        says_no_more = len(point) > 1 and all(among(word, old.words) for word in point) and not self._renamed
+        return says_no_more and len(self.shared) > 2 and new.is_negative == old.is_negative
 
     @property
     def _may_be_one_subject(self) -> bool:
         """Staging deploys are not prod deploys, and room 2 is not room 1."""
-        new, old = self._new, self._old
+        new, old = self.new, self._old
         if not self.shared or new.is_aside or (new.heading and old.heading and new.heading != old.heading):
             return False
         return not (self._named_apart or (self._qualifies(new, old) and self._qualifies(old, new)))
@@ -146,7 +149,7 @@ class Comparison:
     @cached_property
     def _cores(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Of each side, the clause that has most in common with the other side."""
-        new, old = self._new, self._old
+        new, old = self.new, self._old
         return (
             max(new.cores, key=lambda core: sum(among(word, old.words) for word in core)),
             max(old.cores, key=lambda core: sum(among(word, new.words) for word in core)),
@@ -155,7 +158,7 @@ class Comparison:
     @cached_property
     def _named_apart(self) -> bool:
         """Whether each is about a number or a name that the other lacks."""
-        ours, theirs = ({word for word in side.words if word.isdigit()} for side in (self._new, self._old))
+        ours, theirs = ({word for word in side.words if word.isdigit()} for side in (self.new, self._old))
         if ours and theirs and ours != theirs:
             return True
         new, old = _names_of_its_own(*self.texts), _names_of_its_own(*self.texts[::-1])
@@ -165,11 +168,11 @@ class Comparison:
 
     @property
     def _share_a_phrase(self) -> bool:
-        return bool(self._new.qualifiers & self._old.qualifiers)
+        return bool(self.new.qualifiers & self._old.qualifiers)
 
     def _qualifies(self, side: Statement, other: Statement) -> bool:
         """Whether one side narrows the first shared word with a word that the other does not have."""
-        subject = next(word for word in self._new.words if word in self.shared)
+        subject = next(word for word in self.new.words if word in self.shared)
         return any(word == subject and not among(before, other.words) for before, word in side.qualifiers)
 
 

@@ -50,7 +50,10 @@ SPECIAL_CASE = re.compile(
     r"(?i)^(?:for (?!anyone|everyone|those|the record|reference|context|new)\w+(?: \w+){0,3},|on \w+days\b|during )"
     r"|^(?:\S+ )?\S*(?:요일|주말|휴일|지역|기간|경우)(?:은|는|에는|엔) (?=\S+ \S+ \S)"
 )
-REMINDER = _cue(r"again|still|reminder|as (?:i|we) said", r"다시|(?<![가-힣])또 |여전히|그대로|리마인드")
+REMINDER = _cue(
+    r"again|still|reminder|nudge|once more|as (?:i|we) said|as (?:usual|always)|remember|don.t forget",
+    r"다시|(?<![가-힣])또 |여전히|그대로|리마인드|한 ?번 더|재공지|잊지",
+)
 OPEN_QUESTION = _cue(
     r"what|who|whom|whose|when|where|which|why|how", r"언제|어디|누[가구]|얼마|몇|뭐|무[엇슨]|어[떤느떻]|왜"
 )

@@ -23,8 +23,8 @@ _RELATIVE = re.compile(
     rf"|(?P<count>{_COUNT}) (?P<span>day|week)s? (?P<way>ago|from now|from today)"
     r"|(?P<k_step>이번|다다음|다음|담|지난|저번) ?(?P<k_unit>주(?![문소제말가차기의요])|달|분기)"
     r"(?: ?(?P<k_weekday>[월화수목금토일])요일| ?(?P<k_day>\d\d?)일)?"
-    r"|(?P<k_coming>[월화수목금토일])요일(?=부터(?! ?[월화수목금토일]요일))"
-    rf"|(?P<k_year>{'|'.join(_KOREAN_YEARS)})도?(?<!에도))(?![a-z'’])"
+    r"|(?P<k_coming>[월화수목금토일])요일(?=(?:\([\d-]+\))?부터(?! ?[월화수목금토일]요일))"
+    rf"|(?P<k_year>{'|'.join(_KOREAN_YEARS)})도?)(?![a-z'’])"
 )
 _MARK = re.compile(r" ?\((?:week of )?\d{4}(?:-\d\d(?:-\d\d(?: 주)?)?|-Q\d)?\)")
 # "Billed the next month" and "매월 정산은 다음 달 5일" count from an event, not from the message.

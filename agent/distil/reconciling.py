@@ -14,11 +14,13 @@ from ...wiki.names import in_team
 from .candidate import Candidate
 from .comparison import Comparison
 from .corrections import likelihood
-from .statements import first_names, repeats, same_words
+from .statements import first_names, repeats, same_words, shared_words
+from .subjects import Subjects
 from .topics import Filer, Place
 
 _NEIGHBOURS = 20
 _CLEAR_LEAD = 0.1
+_LINKED_NEIGHBOURS, _RELATED = 3, 0.35
 # That a statement corrects a fact. One that speaks of a change corrects something, so only which fact is in doubt.
 _SURE, _SURE_OF_A_CHANGE, _POSSIBLE = 0.85, 0.75, 0.5
 
@@ -35,7 +37,7 @@ class _Compared:
 
     @property
     def overrules(self) -> bool:
-        bar = _SURE_OF_A_CHANGE if self.comparison.names_the_change else _SURE
+        bar = _SURE_OF_A_CHANGE if self.comparison.new.names_a_change else _SURE
         return self.comparison.overrules or (self.likelihood >= bar and not self.comparison.is_parallel)
 
     @property
@@ -53,15 +55,19 @@ class TeamFacts:
         self._vectors = index.vectors_of([fact.text for fact in own])
 
     def add(self, fact_id: str, vector: Vectors) -> None:
-        self._vectors = np.vstack([self._vectors, vector]) if self.ids else vector[None]
+        if len(self.ids) == len(self._vectors):  # room is doubled, or a long run would copy them all for each fact
+            self._vectors = np.resize(self._vectors if self.ids else vector, (2 * len(self.ids) + 1, len(vector)))
+        self._vectors[len(self.ids)] = vector
         self.ids.append(fact_id)
 
     def nearest(self, vectors: Vectors, limit: int) -> list[tuple[str, float]]:
         """By similarity to whichever of the vectors is closest."""
         if not self.ids:
             return []
-        similarities = (self._vectors @ vectors.T).max(axis=1)
-        return [(self.ids[at], float(similarities[at])) for at in np.argsort(-similarities, kind="stable")[:limit]]
+        similarities = (self._vectors[: len(self.ids)] @ vectors.T).max(axis=1)
+        near = np.flatnonzero(similarities >= np.sort(similarities)[-limit:][0])
+        near = near[np.argsort(-similarities[near], kind="stable")[:limit]]
+        return [(self.ids[at], float(similarities[at])) for at in near]
 
 
 class Reconciler:
@@ -69,6 +75,8 @@ class Reconciler:
         self._draft, self._team, self._filer = draft, team, filer
         sources = [*(draft.facts[id_].sources for id_ in team.ids), *(candidate.sources for candidate in candidates)]
         self._people = first_names({source.speaker for some in sources for source in some})
+        unfiled = (draft.facts[id_].text for id_ in team.ids if filer.is_general(draft.facts[id_].path))
+        self._subjects = Subjects([*unfiled, *(candidate.text for candidate in candidates)], self._people)
 
     def settle(self, candidate: Candidate, vector: Vectors, contradicted: Hit | None) -> Fact | None:
         """The fact that now holds what the candidate says; None if that was forgotten on purpose."""
@@ -83,15 +91,17 @@ class Reconciler:
             return self._draft.confirm(same.id, candidate.sources)
         rival = self._current(candidate.replaces) or _overruled(compared)
         doubted = None if rival else next((each.fact for each in compared if each.may_conflict), None)
+        current = [(fact, score) for fact, score in near if not fact.outdated]
         is_directed = candidate.topic and not (candidate.topic_is_hint or candidate.replaces)
         if (beside := rival or doubted) and not is_directed:
             place = Place(beside.path)
         else:
-            place = self._filer.place(candidate, vector, [(fact, score) for fact, score in near if not fact.outdated])
+            place = self._filer.place(candidate, vector, current, self._subjects)
         fact = self._draft.add(candidate.text, candidate.sources, place.path, place.title)
         self._team.add(fact.id, vector)
+        self._link_related(fact, current)
         if rival and _is_older(candidate.sources, rival):
-            return self._draft.retire(fact.id, by=rival.id)
+            return self._file_in_history(fact, rival)
         if rival:
             self._draft.retire(rival.id, by=fact.id)
         elif doubted:
@@ -100,6 +110,25 @@ class Reconciler:
             title = contradicted.headings[0] if contradicted.headings else ""
             self._draft.mark_passage_conflict(fact.id, contradicted.path, contradicted.headings, title)
         return fact
+
+    def _file_in_history(self, fact: Fact, successor: Fact) -> Fact:
+        """A fact that was outdated before it was read takes its place in the line of those that led to today's."""
+        own = (self._draft.facts[id_] for id_ in self._team.ids)
+        predecessors = {other.replaced_by: other for other in own if other.replaced_by}
+        while (before := predecessors.pop(successor.id, None)) and _is_older(fact.sources, before):
+            successor = before
+        if before:
+            self._draft.retire(before.id, by=fact.id)
+        return self._draft.retire(fact.id, by=successor.id)
+
+    def _link_related(self, fact: Fact, near: list[tuple[Fact, float]]) -> None:
+        """Two pages are related where a fact on one is about much the same as a fact on the other."""
+        for other, similarity in near[:_LINKED_NEIGHBOURS]:
+            if similarity < _RELATED or self._filer.is_general(fact.path) or self._filer.is_general(other.path):
+                continue
+            if other.path != fact.path and len(shared_words(fact.text, other.text)) > 1:
+                self._draft.link(fact.path, other.path)
+                self._draft.link(other.path, fact.path)
 
     def _restated(self, candidate: Candidate, near: list[Fact]) -> Fact | None:
         if candidate.confirms in self._draft.facts:

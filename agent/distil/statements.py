@@ -33,6 +33,7 @@ _KOREAN_VERB = re.compile(
     r"^(?:이?(?:고|라|니까|에요|예요|요)|입니다|부터라?)\W*$|(?:[어아해세돼게]요|니다|시면|으면|[하되]면|[어아해셔]서|[는은]데)\W*$"
 )
 _NOUN_AS_VERB = re.compile(r"[가-힣]{2,}(?:[합됩입]니다|[해돼]요|이에요|예요)")  # "입금됩니다" is about 입금
+_LONGEST_WORD = 20
 _ENDS_PHRASE = re.compile(r"(?:\W|[는은인]데|[아어와해]서|니까|[으다하되]면|지만)$")
 _CLAUSE_END = re.compile(
     r"[,;:] | (?:so|because|bc|since|but|which|or) |(?<=니까) |(?<=[는은인던]데) |(?<=[라어아해여셔]서) "
@@ -49,6 +50,10 @@ class Statement:
     qualifiers: frozenset[tuple[str, str]]  # ("staging", "deploy")
     bounds: frozenset[str]
     is_change: bool
+    names_a_change: bool  # with more than a "now"
+    substitutes: bool  # puts one thing in another's place
+    is_reminder: bool
+    is_special_case: bool
     is_negative: bool
     is_aside: bool  # an addition or a one-off, which leaves the standing rule true
     names: frozenset[Value]  # the people, firms, tools and places that it gives as the answer to something
@@ -83,6 +88,10 @@ def statement(text: str, people: frozenset[str] = frozenset()) -> Statement:
         frozenset(qualifiers),
         frozenset(_BOUND.findall(text.lower())),
         is_change=bool(cues.CHANGE.search(text)),
+        names_a_change=bool(cues.CHANGE.search(cues.FROM_NOW.sub("", text))),
+        substitutes=bool(cues.SUBSTITUTION.search(text)),
+        is_reminder=bool(cues.REMINDER.search(text)) and not cues.CHANGE.search(text),
+        is_special_case=bool(cues.SPECIAL_CASE.search(text)),
         is_negative=bool(cues.NEGATION.search(text)),
         is_aside=bool(cues.ADDITION.search(text) or cues.EXCEPTION.search(text)),
         names=names,
@@ -104,6 +113,11 @@ def _nouns(clause: str) -> tuple[str, ...]:
         " ".join(token for token in rest.split() if _NOUN_AS_VERB.match(token) or not _KOREAN_VERB.search(token))
     )
     return tuple(word for word in words if word not in _FILLER and word not in _LIGHT and not word.isdigit())
+
+
+def shared_words(one: str, other: str) -> set[str]:
+    theirs = statement(other).words
+    return {word for word in statement(one).words if word not in _LIGHT and among(word, theirs)}
 
 
 def first_names(speakers: set[str]) -> frozenset[str]:
@@ -133,10 +147,12 @@ def _without(cue: re.Pattern[str], text: str) -> str:
 
 def among(word: str, words: tuple[str, ...]) -> bool:
     """A short form counts: prod is production, and 배포 is 정기배포."""
-    for other in words:
-        short, long = sorted((word, other), key=len)
-        if short == long or (len(short) > 3 and long.startswith(short)):
-            return True
-        if len(short) > 1 and not short.isascii() and short in long:
-            return True
-    return False
+    return word in _short_forms(words) or not _short_forms((word,)).isdisjoint(words)
+
+
+@lru_cache(maxsize=50_000)
+def _short_forms(words: tuple[str, ...]) -> frozenset[str]:
+    starts = (word[:end] for word in words for end in range(4, min(len(word), _LONGEST_WORD)))
+    syllabic = (word[:_LONGEST_WORD] for word in words if not word.isascii())
+    parts = (word[at:end] for word in syllabic for at in range(len(word)) for end in range(at + 2, len(word) + 1))
+    return frozenset([*words, *starts, *(part for part in parts if not part.isascii())])

@@ -15,11 +15,12 @@ from ...wiki.store import Wiki
 from ...wiki.text import is_korean, one_line
 from . import policy
 from .candidate import Candidate
-from .comparison import Comparison
-from .statements import statement
+from .statements import shared_words, statement
+from .subjects import Subjects
 
 _SAME_SUBJECT = 0.5
 _WORD_BONUS = 0.2
+_GENERAL = ("General", "일반")
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,9 @@ class Filer:
     def titles(self) -> list[str]:
         return list(self._titles.values())
 
-    def place(self, candidate: Candidate, vector: Vectors, near: Sequence[tuple[Fact, float]]) -> Place:
+    def place(
+        self, candidate: Candidate, vector: Vectors, near: Sequence[tuple[Fact, float]], subjects: Subjects
+    ) -> Place:
         """`near` holds the team's most similar facts, with their similarity.
 
         Words decide, and meaning chooses among what they allow: by vector alone, short sentences (Korean ones
@@ -67,14 +70,21 @@ class Filer:
             kin = (fact for fact, _ in near if heading and statement(fact.text).heading == heading)
             same_subject = next(kin, None) if candidate.topic_is_hint else None
             return Place(same_subject.path) if same_subject else self._titled(candidate.topic)
-        shared = [(fact, len(Comparison(candidate.text, fact.text, score).shared), score) for fact, score in near]
+        # General is where a fact goes for want of a better page, so it draws nothing.
+        filed = [(fact, score) for fact, score in near if not self.is_general(fact.path)]
+        shared = [(fact, len(shared_words(candidate.text, fact.text)), score) for fact, score in filed]
         same = (Place(fact.path) for fact, count, score in shared if count > 1 and score >= _SAME_SUBJECT)
         related = (Place(fact.path) for fact, count, score in shared if count > 1 or (count and score >= _SAME_SUBJECT))
         if found := self._named_in(words) or next(same, None):
             return found
         if topic := self._common_topic(candidate.text, words, vector):
             return self._in_either_language((topic.english, topic.korean), candidate.text)
-        return next(related, None) or self._in_either_language(("General", "일반"), candidate.text)
+        if subject := subjects.recurring(candidate.text):
+            return self._titled(subject)
+        return next(related, None) or self._in_either_language(_GENERAL, candidate.text)
+
+    def is_general(self, path: str) -> bool:
+        return self._titles.get(path) in _GENERAL
 
     def _in_either_language(self, names: tuple[str, str], text: str) -> Place:
         english, korean = names

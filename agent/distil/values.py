@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from . import cues
 
@@ -79,6 +80,7 @@ class Value:
     spelling: str
 
 
+@lru_cache(maxsize=20_000)
 def split_values(text: str) -> tuple[frozenset[Value], str]:
     """The values that it asserts, and the lower-case text with a comma where each stood."""
     text = _NUMBER_WORD.sub(lambda word: _NUMBER_WORDS.get(word[0], word[0]), text.lower())
