@@ -17,7 +17,7 @@ from .terms import query_terms
 from .vectors import VectorIndex
 
 _MOST_TERMS = 200
-_CONTEXT_EMPHASIS = 0.6
+_CONTEXT_EMPHASIS = 0.3
 
 
 class Searcher:

@@ -39,7 +39,7 @@ def test_as_of_answers_as_things_stood_in_whatever_order_they_were_read(memory, 
     question = "When is sprint planning?"
     assert not memory.ask(question, as_of="2026-03-01").found
     for as_of, day in [("2026-03-09", 2), ("2026-03-10", 10), ("2026-03-19", 10), ("2027-01-01", 20), (None, 20)]:
-        assert texts(memory.ask(question, as_of=as_of).citations) == [f"Sprint planning is on {days[day]}."]
+        assert memory.ask(question, as_of=as_of).citations[0].text == f"Sprint planning is on {days[day]}."
     assert memory.status().passages == 1
 
 

@@ -30,7 +30,8 @@ class Comparison:
         self._overlap = min(1, len(self.shared) / max(1, min(len(set(new.words)), len(set(old.words)))))
         self._changed = {value.kind for value in new.values - old.values} & {value.kind for value in old.values}
         unheard = {name.kind for name in new.names if name.spelling not in old_text.lower()}
-        self._renamed = unheard & {name.kind for name in old.names - new.names}
+        given_up = {name.kind for name in old.names - new.names}
+        self._renamed, self._reassigned = bool(unheard and given_up), "person" in unheard & given_up
         self.closeness = self._overlap + similarity + bool(self._frame)
 
     @property
@@ -116,7 +117,8 @@ class Comparison:
             not all(new_core) and not all(old_core),
             bool({value.kind for value in new.values} - {value.kind for value in old.values}),
             bool(self._changed - {"date"}),
-            bool(self._renamed) and not (new.values or old.values),
+            self._renamed and not (new.values or old.values),
+            self._reassigned,
             new.is_change,
             new.names_a_change,
             self.new.substitutes,

@@ -14,6 +14,7 @@ from .comparison import Comparison
 from .logistic import fitted, probabilities
 
 INVERSE_PENALTY = 1.0
+_NEAREST = 60
 _SOURCES = ("data/corrections.txt", "corrections.py", "comparison.py", "statements.py", "values.py", "cues.py")
 # Stand-ins for a chat's speakers, whose names tell a person from a firm.
 _PEOPLE = frozenset(["marisol", "kwame", "tomasz", "leila", "ines", "rafael", "devi", "colm", "lena", "arjun"])
@@ -34,8 +35,11 @@ def examples(embedder: Embedder) -> Iterator[tuple[int, Comparison, bool]]:
         for at, line in enumerate(block.split("\n"))
     ]
     vectors = embedder.passages([text for *_, text in lines])
+    groups = np.array([group for group, *_ in lines])
     for (group, mark, text), similarities in zip(lines, vectors @ vectors.T, strict=True):
-        for (other_group, other_mark, other), similarity in zip(lines, similarities.tolist(), strict=True):
+        # Its own group, and of the others those that it might be taken for.
+        for at in np.argsort(-(similarities + 2 * (groups == group)), kind="stable")[:_NEAREST]:
+            (other_group, other_mark, other), similarity = lines[at], float(similarities[at])
             is_kin = group == other_group
             if not mark or text == other or (other_mark and not is_kin) or other_mark == mark == ">":
                 continue

@@ -18,7 +18,7 @@ CHANGE = _cue(
     r"|shorten(?:ed|ing)|tighten(?:ed|ing)|back at",
     r"변경|바[뀌뀝꿉꾸꿔꿨뀐꿀]|정정|이제|앞으로|옮[기겨겼깁길]|조정|상향|하향|[올늘내][렸립]|올리기|늘[리어었]"
     r"|줄[였었입이어]|낮[췄춥추]|연장|단축|인상|인하|축소|확대|말고|아니라|대신|부터는|[주달월늘년기]부터|부로"
-    r"|인수|인계|넘겨받|이관|미[뤄뤘룹]|당[겨겼깁]|수정|원래대로|되돌|원복|롤백|전환|교체|넘어[갔가갑]|앞당|올랐",
+    r"|인수|인계|넘겨받|이관|미[뤄뤘룹]|당[겨겼깁]|수정(?=[합했됩됐해])|원래대로|되돌|원복|롤백|전환|교체|넘어[갔가갑]|앞당|올랐",
 )
 FROM_NOW = _cue(r"from now on|now|going forward|starting|as of|effective", r"이제|앞으로|부터|부로")
 SUBSTITUTION = _cue(
@@ -27,7 +27,7 @@ SUBSTITUTION = _cue(
     r"로 (?:변경|바[뀌뀝꿉꾸꿔꿨]|옮[기겨겼깁]|교체|전환)|정정|말고|아니라|더 이상",
 )
 OWNERSHIP = _cue(
-    r"owns?|owner|responsible for|in charge of|looks? after|handles?|runs|leads|go(?:es)? to|contact"
+    r"owns?|owner|responsible for|in charge of|looks? after|belongs to|handles?|runs|leads|go(?:es)? to|contact"
     r"|t(?:akes?|aking|ook|aken) over|hand(?:s|ed|ing)",
     r"담당자?|맡|책임자|인수|인계|넘겨받|이관",
 )
@@ -84,7 +84,7 @@ AGREEMENT = re.compile(
     r"(?i)\W*(?:(?:ok(?:ay)?|yes|yep|yeah|sure|agreed?|approved|deal|done|fine|sold|\+1|lgtm|sgtm|sounds good"
     r"|works for me|love it|makes sense|absolutely|definitely|no objections?|make it so|i'm in|on board|perfect"
     r"|good (?:idea|call)|go (?:ahead|for it)|do it|let['’]?s (?:do|go))(?![a-z])"
-    r"|[네넵예](?![가-힣])|좋[아습네]|그래요|그러[죠시]|그렇게|동의|찬성|콜|오케이|ㅇㅋ|진행하|승인)|\s*(?:👍|\+1)"
+    r"|[네넵예](?![가-힣])|좋[아습네]|그래요|그러[죠시]|그렇게|맞[는아습]|동의|찬성|콜|오케이|ㅇㅋ|진행하|승인)|\s*(?:👍|\+1)"
 )
 # Chat often leaves the question mark out.
 _QUESTION = re.compile(

@@ -18,6 +18,7 @@ from .values import split_names, split_values
 
 KEEP = 0.6  # above even odds: junk on a page costs more than a remark left in the chat
 _KEEP_BESIDE = 0.4  # where something else speaks for it, such as the sentence beside it being kept
+_KEEP_AS_CORRECTION = 0.2
 FACT_LENGTH = 400
 _LOOK_BACK = 4
 _BARE_WORDS = 4
@@ -40,14 +41,14 @@ def extract_from_chat(chat: Conversation, positions: Sequence[int], embedder: Em
         message, asked_at = chat.messages[at], _prompt_before(chat.messages, at)
         prompt = chat.messages[asked_at] if asked_at is not None and asked_at not in answered else None
         if prompt and (text := _exchange(prompt, message)) and durability([text], embedder)[0] >= _bar(text):
-            sources = (message.source(chat.origin), prompt.source(chat.origin))
-        elif text := durable_part(message, embedder):
-            sources = (message.source(chat.origin, text),)
-            text = with_speaker(text, message)
+            sources, is_slight = (message.source(chat.origin), prompt.source(chat.origin)), False
         else:
-            continue
-        candidates.append(Candidate(resolved(text, message.time), sources))
-        answered |= {asked_at} if asked_at is not None else set()
+            is_slight = not (text := durable_part(message, embedder))
+            if not (text := text or durable_part(message, embedder, _KEEP_AS_CORRECTION)):
+                continue
+            sources, text = (message.source(chat.origin, text),), with_speaker(text, message)
+        candidates.append(Candidate(resolved(text, message.time), sources, only_as_correction=is_slight))
+        answered |= {asked_at} if asked_at is not None and not is_slight else set()
     return candidates
 
 
@@ -60,7 +61,7 @@ def durable_part(message: Message, embedder: Embedder, threshold: float = KEEP) 
     kept = [
         part
         for part, score in zip(parts, scores, strict=True)
-        if score >= _KEEP_BESIDE or (split_values(part)[0] and not cues.PASSING.search(part))
+        if score >= min(threshold, _KEEP_BESIDE) or (split_values(part)[0] and not cues.PASSING.search(part))
     ]
     text = " ".join(part if part[-1] in ".!:;," or part is kept[-1] else f"{part};" for part in kept)
     return _presentable(text) if len(content_words(text)) > 1 else ""

@@ -1,6 +1,7 @@
 """Logistic regression that is fitted the first time that an embedder is used, and then kept in the user's cache."""
 
 import io
+import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -10,6 +11,8 @@ from platformdirs import user_cache_path
 from ...indexer.embedder import Embedder, Vectors
 from ...wiki.files import write_whole
 from ...wiki.text import digest
+
+_log = logging.getLogger("wikimem")
 
 
 def probabilities(rows: Vectors, weights: Vectors) -> list[float]:
@@ -33,6 +36,7 @@ def fitted(
     path = user_cache_path("wikimem") / f"classifier-{digest(embedder.name, probe, recipe, inverse_penalty)}.npy"
     with suppress(OSError, ValueError, EOFError):
         return np.asarray(np.load(path), dtype=np.float32)
+    _log.info("Fitting a classifier to %s, once.", embedder.name)
     weights, saved = fit(*examples(), inverse_penalty), io.BytesIO()
     np.save(saved, weights)
     with suppress(OSError):  # the cache only saves a few seconds

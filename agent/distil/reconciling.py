@@ -79,7 +79,7 @@ class Reconciler:
         self._subjects = Subjects([*unfiled, *(candidate.text for candidate in candidates)], self._people)
 
     def settle(self, candidate: Candidate, vector: Vectors, contradicted: Hit | None) -> Fact | None:
-        """The fact that now holds what the candidate says; None if that was forgotten on purpose."""
+        """The fact that now holds what the candidate says; None if it is not kept."""
         if candidate.as_typed:
             self._draft.lift_forgotten(candidate.text)
         elif self._draft.is_forgotten(candidate.text, candidate.sources):
@@ -90,6 +90,8 @@ class Reconciler:
         if same := self._restated(candidate, [fact for fact, _ in near]) or next(reminded, None):
             return self._draft.confirm(same.id, candidate.sources)
         rival = self._current(candidate.replaces) or _overruled(compared)
+        if candidate.only_as_correction and not (rival or contradicted):
+            return None
         doubted = None if rival else next((each.fact for each in compared if each.may_conflict), None)
         current = [(fact, score) for fact, score in near if not fact.outdated]
         is_directed = candidate.topic and not (candidate.topic_is_hint or candidate.replaces)
@@ -112,13 +114,11 @@ class Reconciler:
         return fact
 
     def _file_in_history(self, fact: Fact, successor: Fact) -> Fact:
-        """A fact that was outdated before it was read takes its place in the line of those that led to today's."""
+        """A fact that was outdated before it was read was replaced by the next one said, not by today's."""
         own = (self._draft.facts[id_] for id_ in self._team.ids)
         predecessors = {other.replaced_by: other for other in own if other.replaced_by}
         while (before := predecessors.pop(successor.id, None)) and _is_older(fact.sources, before):
             successor = before
-        if before:
-            self._draft.retire(before.id, by=fact.id)
         return self._draft.retire(fact.id, by=successor.id)
 
     def _link_related(self, fact: Fact, near: list[tuple[Fact, float]]) -> None:

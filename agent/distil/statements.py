@@ -64,6 +64,9 @@ class Statement:
 def statement(text: str, people: frozenset[str] = frozenset()) -> Statement:
     """Where the text says who owns something, the `people` that it names are its values."""
     heading, _, text = unmarked(text).rpartition(SUBJECT_MARK)
+    speaker, colon, said = text.partition(": ")
+    if colon and speaker.lower().partition(" ")[0] in people and not cues.OWNERSHIP.search(said):
+        text = said  # who said it is not what it is about
     values, rest = split_values(text)
     names = split_names(text, people)[0]
     if cues.OWNERSHIP.search(text):

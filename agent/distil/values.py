@@ -39,35 +39,19 @@ _KINDS = {
 _STARTING = re.compile(r"(?:starting|as of|effective)(?: next| on| from)? $")
 _VALUE = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))
 
-_CAPITALS = r"(?!I\b)[A-Z][a-z][\w-]*(?: (?:[A-Z][\w-]*|\d+\b))*"
-_LEADS_TO_NAME = (
-    "is",
-    "are",
-    "to",
-    "in",
-    "on",
-    "at",
-    "by",
-    "with",
-    "from",
-    "through",
-    "via",
-    "use",
-    "uses",
-    "the",
-    "—",
-)
+_NOT_A_NAME = r"(?!(?:I|It|We|They|He|She|That|This|There|The|Our|Every\w*|Any\w*)\b)"
+_CAPITALS = rf"{_NOT_A_NAME}[A-Z][a-z][\w-]*(?: (?:[A-Z][\w-]*|\d+\b))*"
+_DOES = "owns|runs|handles|leads|approves|manages|looks after|takes|does|supplies|has|is (?:in charge|our|the one)"
 _NAME = re.compile(
-    rf"(?P<person>\b[A-Z][a-z]+)(?= (?:owns|runs|handles|leads|approves|manages|looks after|is in charge|has taken)\b)"
-    rf"|(?:{'|'.join(rf'(?<= {word} )' for word in _LEADS_TO_NAME)})(?P<name>{_CAPITALS})"
-    rf"|^(?P<subject>{_CAPITALS})(?= (?:is our|does our|has the account)\b)"
+    rf"\b(?P<doer>{_CAPITALS})(?= (?:{_DOES})\b|['’]s\b)"
+    rf"|(?<=[a-z,—] )(?P<name>{_CAPITALS})"
     r"|(?P<capital>\b[A-Z][a-z]+)"
-    r"|(?<![가-힣])(?P<korean_person>[가-힣]{2,3}) ?[님씨]"
-    r"|(?<![가-힣\d])(?P<korean_name>[가-힣]{3,}?|[A-Za-z][\w-]+)"
-    r"(?:이에요|예요|입니다|이요|으?로(?= (?:전환|변경|교체|바[꿉꿔꿨뀌뀝]|옮|이전|하고|붙))"
-    r"|에서?(?= (?:해요|합니|받|있|진행))| 쓰고)"
+    r"|\b(?:are|is|go(?:es)?|lives?|kept|stored|staged|sits?) (?:all )?(?:in|at|behind|under) (?:the )?"
+    r"(?P<place>[a-z]{3,}(?: [a-z\d]+)?)"
+    r"|(?<![가-힣])(?P<person>[가-힣]{2,3}) ?(?:님|씨|[대과차부팀실]장|대리|매니저)"
+    r"|(?<![가-힣\d])(?P<korean>[가-힣]{3,}?|[A-Za-z][\w-]+)(?:이에요|예요|입니다|이요|으?로|에서?만?| 쓰[고세])(?![가-힣])"
 )
-_NO_NAMES = {"담당자", "기준", "마감일", "사항", "때문", "참고요"}
+_NO_NAMES = {"담당자", "기준", "마감일", "참고요", "그쪽으", "앞으로", "오늘부", "그대로", "때문"}
 _FORMER_BEFORE = re.compile(
     r"(?i)(?:dropped|left|replaced|instead of|not|no longer use|(?:moved|switched|over) from) $"
 )
@@ -94,7 +78,7 @@ def split_names(text: str, people: frozenset[str]) -> tuple[frozenset[Value], st
 
     def taken(found: re.Match[str]) -> str:
         name = found[found.lastgroup or 0].lower()
-        is_person = name.split()[0] in people or found.lastgroup in ("person", "korean_person")
+        is_person = name.split()[0] in people or found.lastgroup == "person"
         if (found.lastgroup == "capital" and not is_person) or _VALUE.search(name) or name in _NO_NAMES:
             return found[0]
         before, after = text[: found.start()], text[found.end() :]
