@@ -11,8 +11,8 @@ from .models.fast import FastModel
 from .models.stock import StockModel
 
 DEPTH = 40
-# The first score stays in, since it knows the passage's surroundings. Logits spread about ten times as wide.
-_WEIGHT = 0.1
+# The first score stays in, since it knows the passage's surroundings. Logits spread about twenty times as wide.
+_WEIGHT = 0.05
 _lock = threading.Lock()
 
 

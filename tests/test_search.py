@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, date, datetime
 
 import numpy as np
@@ -9,6 +10,8 @@ from wikimem.agent.chat.intent import followed_up
 from wikimem.agent.chat.threads import Turn
 from wikimem.indexer import words
 from wikimem.indexer.fit import doubt
+from wikimem.indexer.reranker import rerank
+from wikimem.wiki.settings import Settings
 
 
 def paths(hits):
@@ -94,14 +97,15 @@ def test_unknown_words_count_against_a_match_only_in_a_large_wiki():
     assert 0 < doubt(unknown=0, passages=6000) < doubt(unknown=0.5, passages=6000)
 
 
-def test_the_reranker_reads_what_the_first_ranking_cannot(memory, root):
-    write(root, "a.md", "The office is open to dogs, and it is open about how long that took.\n")
-    write(root, "b.md", "Staff can get into the building from 7am until 9pm.\n")
-    question = "How long is the office open?"
+def test_the_reranker_settles_a_close_call_by_reading_both(memory, root):
+    write(root, "a.md", "Laptops come in three sizes.\n")
+    write(root, "b.md", "We replace each computer after four years.\n")
+    question = "노트북은 몇 년마다 바꿔줘요?"
     plain, reranked = memory.search(question), memory.search(question, rerank=True)
-    gaps = [{hit.path: hit.score for hit in hits} for hits in (plain, reranked)]
-    assert gaps[1]["b.md"] - gaps[1]["a.md"] != pytest.approx(gaps[0]["b.md"] - gaps[0]["a.md"], abs=0.01)
-    assert memory.search(question, limit=1, rerank=True) == reranked[:1]
+    assert reranked[0].score - reranked[1].score > plain[0].score - plain[1].score + 0.05
+    assert memory.search(question, limit=1, rerank=True) == memory.ask(question, rerank=True).citations == reranked[:1]
+    tied = [replace(hit, score=1) for hit in reversed(plain)]
+    assert [hit.path for hit in rerank(Settings().reranker, root, question, tied)] == ["b.md", "a.md"]
 
 
 def test_korean_that_the_model_cannot_read_does_not_match_all_such_korean(memory):

@@ -11,7 +11,7 @@ from .errors import WikimemError
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _CONTROL = re.compile("\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _HANGUL = re.compile("[가-힣]")
-_SENTENCE_END = re.compile(r"""(?<=[.!?。？！])["'”’)\]]*\s+|(?<=[。？！])""")
+_SENTENCE_END = re.compile(r"""(?<=[.!?。？！])["'”’)\]]*\s+|(?<=[。？！])|(?<=[요다]~)~*\s+""")
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|vs|etc|approx|incl|dr|mr|mrs|ms|st|no|[a-z])|^\s*\d{1,2})\.$", re.I)
 
 

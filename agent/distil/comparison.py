@@ -30,7 +30,7 @@ class Comparison:
         self._overlap = min(1, len(self.shared) / max(1, min(len(set(new.words)), len(set(old.words)))))
         self._changed = {value.kind for value in new.values - old.values} & {value.kind for value in old.values}
         unheard = {name.kind for name in new.names if name.spelling not in old_text.lower()}
-        given_up = {name.kind for name in old.names - new.names}
+        given_up = {name.kind for name in (old.names if new.is_change else old.names - new.names)}
         self._renamed, self._reassigned = bool(unheard and given_up), "person" in unheard & given_up
         self.closeness = self._overlap + similarity + bool(self._frame)
 
@@ -87,8 +87,16 @@ class Comparison:
     @property
     def is_parallel(self) -> bool:
         """Whether it reads as the same rule for something else, or for a special case. Then both may be true."""
-        return self.new.is_special_case != self._old.is_special_case or (
-            _swaps_a_word(*self._cores) and not self.new.is_change
+        if self.new.is_special_case != self._old.is_special_case:
+            return True
+        return not self.new.names_a_change and (self._frame == "perhaps many" or _swaps_a_word(*self._cores))
+
+    @property
+    def each_says_more(self) -> bool:
+        """Whether each has subject words that the other lacks, so that they may be two sides of one thing."""
+        ours, theirs = self._cores
+        return not (
+            all(among(word, self._old.words) for word in ours) or all(among(word, self.new.words) for word in theirs)
         )
 
     def features(self) -> list[float]:
@@ -114,7 +122,7 @@ class Comparison:
             bool(old_apart),
             bool(new_apart & old_apart),
             _swaps_a_word(ours, theirs),
-            not all(new_core) and not all(old_core),
+            self.each_says_more,
             bool({value.kind for value in new.values} - {value.kind for value in old.values}),
             bool(self._changed - {"date"}),
             self._renamed and not (new.values or old.values),
@@ -124,6 +132,10 @@ class Comparison:
             self.new.substitutes,
             any(value.spelling.split()[0] in spelt for value in formerly),
             old.is_aside,
+            bool(self._changed) and len(new.values) == len(old.values) == 1,
+            mean(new_core) * mean(old_core),
+            min(mean(new_core), mean(old_core)) >= 0.5,
+            self._opens_alike,
             self.is_parallel,
             new.is_negative != old.is_negative,
         ]
@@ -169,6 +181,12 @@ class Comparison:
         return len(new) > 1 and len(old) > 1  # one of them may be the answer that has changed
 
     @property
+    def _opens_alike(self) -> bool:
+        """A sentence tends to open on its subject."""
+        ours, theirs = self.new.words[:2], self._old.words[:2]
+        return bool(ours and theirs) and among(ours[0], theirs) and among(theirs[0], ours)
+
+    @property
     def _share_a_phrase(self) -> bool:
         return bool(self.new.qualifiers & self._old.qualifiers)
 
@@ -200,7 +218,7 @@ def _swaps_a_word(new: tuple[str, ...], old: tuple[str, ...]) -> bool:
 
 def _names_of_its_own(text: str, other: str) -> list[int]:
     """Where the first sentence has capitalised words that the other text lacks. At 0 they may be no name."""
-    known = statement(other).words
+    known = tuple(content_words(other))
     return [
         name.start()
         for name in _CAPITALISED.finditer(next(iter(sentences(text)), ""))

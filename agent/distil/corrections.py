@@ -14,7 +14,8 @@ from .comparison import Comparison
 from .logistic import fitted, probabilities
 
 INVERSE_PENALTY = 1.0
-_NEAREST = 60
+# Groups this near stand for the other facts of one chat, unless they happen to be about the same thing.
+_ONE_CHAT, _ONE_SUBJECT = 25, 0.7
 _SOURCES = ("data/corrections.txt", "corrections.py", "comparison.py", "statements.py", "values.py", "cues.py")
 # Stand-ins for a chat's speakers, whose names tell a person from a firm.
 _PEOPLE = frozenset(["marisol", "kwame", "tomasz", "leila", "ines", "rafael", "devi", "colm", "lena", "arjun"])
@@ -35,13 +36,13 @@ def examples(embedder: Embedder) -> Iterator[tuple[int, Comparison, bool]]:
         for at, line in enumerate(block.split("\n"))
     ]
     vectors = embedder.passages([text for *_, text in lines])
-    groups = np.array([group for group, *_ in lines])
-    for (group, mark, text), similarities in zip(lines, vectors @ vectors.T, strict=True):
-        # Its own group, and of the others those that it might be taken for.
-        for at in np.argsort(-(similarities + 2 * (groups == group)), kind="stable")[:_NEAREST]:
-            (other_group, other_mark, other), similarity = lines[at], float(similarities[at])
+    for group, mark, text in lines:
+        similarities = vectors @ embedder.passages([text])[0]
+        for (other_group, other_mark, other), similarity in zip(lines, similarities.tolist(), strict=True):
             is_kin = group == other_group
-            if not mark or text == other or (other_mark and not is_kin) or other_mark == mark == ">":
+            if not mark or text == other or other_mark == mark == ">" or abs(group - other_group) > _ONE_CHAT:
+                continue
+            if not is_kin and (other_mark or similarity > _ONE_SUBJECT):
                 continue
             comparison = Comparison(text, other, similarity, _PEOPLE)
             if comparison.could_correct:

@@ -63,7 +63,7 @@ def durable_part(message: Message, embedder: Embedder, threshold: float = KEEP) 
         for part, score in zip(parts, scores, strict=True)
         if score >= min(threshold, _KEEP_BESIDE) or (split_values(part)[0] and not cues.PASSING.search(part))
     ]
-    text = " ".join(part if part[-1] in ".!:;," or part is kept[-1] else f"{part};" for part in kept)
+    text = " ".join(part if part[-1] in ".!:;,~" or part is kept[-1] else f"{part};" for part in kept)
     return _presentable(text) if len(content_words(text)) > 1 else ""
 
 

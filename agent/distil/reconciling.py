@@ -22,7 +22,7 @@ _NEIGHBOURS = 20
 _CLEAR_LEAD = 0.1
 _LINKED_NEIGHBOURS, _RELATED = 3, 0.35
 # That a statement corrects a fact. One that speaks of a change corrects something, so only which fact is in doubt.
-_SURE, _SURE_OF_A_CHANGE, _POSSIBLE = 0.85, 0.75, 0.5
+_SURE, _SURE_OF_A_CHANGE, _SURE_OF_ANOTHER_WORDING, _POSSIBLE = 0.75, 0.7, 0.9, 0.5
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,8 @@ class _Compared:
 
     @property
     def overrules(self) -> bool:
-        bar = _SURE_OF_A_CHANGE if self.comparison.new.names_a_change else _SURE
+        unannounced = _SURE_OF_ANOTHER_WORDING if self.comparison.each_says_more else _SURE
+        bar = _SURE_OF_A_CHANGE if self.comparison.new.names_a_change else unannounced
         return self.comparison.overrules or (self.likelihood >= bar and not self.comparison.is_parallel)
 
     @property
