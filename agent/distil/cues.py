@@ -97,7 +97,7 @@ _QUESTION = re.compile(
 )
 PLEASANTRY = re.compile(
     r"(?i)(?:hi|hello|hey|thanks?|thank you|ok(?:ay)?|bye|good (?:morning|night))(?: there| all| a lot)?\W*"
-    r"|(?:안녕|고마워|고맙습니다|감사)[가-힣]{0,3}\W*|[네넵응]\W*"
+    r"|(?:안녕|좋은 (?:아침|하루|주말)|고마워|고맙습니다|감사)[가-힣]{0,3}\W*|[네넵응]\W*"
 )
 _SENTENCE = re.compile(
     r"(?i)[.!]\W*$|\b(?:i|we|my|our|is|are|was|has|have|will|now|thanks)\b|(?:\S+ ){5}"

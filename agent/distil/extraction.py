@@ -75,6 +75,7 @@ def with_speaker(text: str, message: Message) -> str:
 def _sayable(message: Message) -> list[str]:
     """What the speaker asserts and means. "The password is [secret removed]" is no use to anyone."""
     parts = [] if cues.LAUGHTER.search(message.text) else cues.statements(message.text)
+    parts = [part for part in parts if not cues.PLEASANTRY.fullmatch(part)]
     return [part for part in parts if not (REMOVED in part or _is_open_proposal(part) or cues.HEDGE.search(part))]
 
 
