@@ -6,7 +6,7 @@ PIP := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt
 SITE := import sysconfig; print(sysconfig.get_path("purelib"))
 TORCH := $(shell grep '^torch==' constraints.txt)
 
-.PHONY: install demo test test-live lint types smoke bench
+.PHONY: install demo test test-forge test-live lint types smoke bench
 
 install: $(VENV)/installed
 
@@ -29,6 +29,15 @@ demo: install
 
 test: install
 	"$(BIN)/pytest"
+
+# The round of review against a real Gitea, which the tests start on loopback.
+test-forge: install $(if $(shell command -v gitea),,build/gitea/bin/gitea)
+	PATH="$$PATH:$(abspath build/gitea/bin)" "$(BIN)/pytest" -m forge
+
+build/gitea/bin/gitea:
+	@command -v micromamba >/dev/null || { \
+		echo "make test-forge needs Gitea. Put gitea on the PATH, or install micromamba, which fetches it."; exit 1; }
+	micromamba create --yes --quiet --prefix "$(abspath build/gitea)" --override-channels --channel conda-forge gitea
 
 test-live: install
 	"$(BIN)/pytest" -m live

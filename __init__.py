@@ -7,26 +7,33 @@ if TYPE_CHECKING:
     from .agent.chat.answer import Answer
     from .agent.chat.loop import Chat
     from .agent.distil.report import Report
-    from .agent.memory import Status, WikiMemory
+    from .agent.memory import WikiMemory
+    from .agent.status import Status
+    from .agent.syncing import Sync
     from .indexer.hit import Hit
     from .indexer.reading import Update
     from .wiki.errors import WikimemError
     from .wiki.facts import Fact, Source
     from .wiki.findings import Finding
     from .wiki.history import Change
+    from .wiki.review.proposal import Decision, Proposal, ProposedFact
     from .wiki.upkeep import Repair
 
 __all__ = [
     "Answer",
     "Change",
     "Chat",
+    "Decision",
     "Fact",
     "Finding",
     "Hit",
+    "Proposal",
+    "ProposedFact",
     "Repair",
     "Report",
     "Source",
     "Status",
+    "Sync",
     "Update",
     "WikiMemory",
     "WikimemError",
@@ -37,13 +44,17 @@ _MODULES = {
     "Answer": ".agent.chat.answer",
     "Change": ".wiki.history",
     "Chat": ".agent.chat.loop",
+    "Decision": ".wiki.review.proposal",
     "Fact": ".wiki.facts",
     "Finding": ".wiki.findings",
     "Hit": ".indexer.hit",
+    "Proposal": ".wiki.review.proposal",
+    "ProposedFact": ".wiki.review.proposal",
     "Repair": ".wiki.upkeep",
     "Report": ".agent.distil.report",
     "Source": ".wiki.facts",
-    "Status": ".agent.memory",
+    "Status": ".agent.status",
+    "Sync": ".agent.syncing",
     "Update": ".indexer.reading",
     "WikiMemory": ".agent.memory",
     "WikimemError": ".wiki.errors",

@@ -21,12 +21,23 @@ Input = str | os.PathLike[str] | IO[bytes]
 
 
 def ingest_files(
-    reader: Reader, inputs: Sequence[Input], team: str | None, selection: Selection, *, again: bool, dry_run: bool
+    reader: Reader,
+    inputs: Sequence[Input],
+    team: str | None,
+    selection: Selection,
+    *,
+    again: bool,
+    dry_run: bool,
+    refused: bool = False,
 ) -> Report:
     # Everything is read first, so that a bad line in the last file stops the run before any write.
     cleaned = [_without_secrets(conversation) for each in inputs for conversation in _read(each, selection)]
-    jobs = [Job(conversation, team, reader.user) for conversation, _ in cleaned]
-    report = _rehearse(reader, jobs, again=again) if dry_run else _queue_and_distil(reader, jobs, again=again)
+    jobs = [Job(conversation, team, reader.user, refused) for conversation, _ in cleaned]
+    again = again or refused
+    if dry_run:
+        report = _rehearse(reader, reader.router.rehearsal(team, with_refused=refused), jobs, again=again)
+    else:
+        report = _queue_and_distil(reader, jobs, again=again)
     return replace(report, secrets_removed=sum(secrets for _, secrets in cleaned))
 
 
@@ -54,8 +65,8 @@ def _queue_and_distil(reader: Reader, jobs: Sequence[Job], *, again: bool) -> Re
     return _distil(reader, [(reader.shared, job) for job in jobs])
 
 
-def _rehearse(reader: Reader, jobs: Sequence[Job], *, again: bool) -> Report:
-    wiki, budget = DryRun(reader.shared.wiki), reader.shared.wiki.settings.budget
+def _rehearse(reader: Reader, wiki: DryRun, jobs: Sequence[Job], *, again: bool) -> Report:
+    budget = reader.shared.wiki.settings.budget
     distiller = Distiller(wiki, reader.shared.index)
     reports = [distiller.rehearse(job, reader.model, budget, reader.progress, again=again) for job in jobs]
     return replace(total(*reports), diff=wiki.diff())
@@ -63,13 +74,15 @@ def _rehearse(reader: Reader, jobs: Sequence[Job], *, again: bool) -> Report:
 
 def _distil(reader: Reader, jobs: Sequence[tuple[Workspace, Job]]) -> Report:
     reports = []
-    for workspace, job in jobs:
-        try:
-            reports.append(reader.distil(workspace, job, reader.shared.wiki.settings.budget))
-        except WikimemError as error:
-            raise WikimemError(
-                f"{error} What is not committed of {job.conversation.origin} stays pending: `wikimem ingest` resumes."
-            ) from error
+    with reader.router.publishing(job.team for workspace, job in jobs if workspace is reader.shared):
+        for workspace, job in jobs:
+            try:
+                reports.append(reader.distil(workspace, job, reader.shared.wiki.settings.budget))
+            except WikimemError as error:
+                raise WikimemError(
+                    f"{error} What is not committed of {job.conversation.origin} stays pending: "
+                    "`wikimem ingest` resumes."
+                ) from error
     return total(*reports)
 
 

@@ -1,12 +1,11 @@
 """WikiMemory: the one front door."""
 
-import logging
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from ..indexer.hit import Hit
 from ..indexer.query import Query
@@ -17,7 +16,7 @@ from ..wiki.facts import Fact
 from ..wiki.findings import Finding
 from ..wiki.history import Change
 from ..wiki.names import name_keys, safe_name, team_of
-from ..wiki.settings import Settings
+from ..wiki.settings import Settings, mode_named
 from ..wiki.store import Wiki
 from ..wiki.text import one_line, tidy
 from ..wiki.upkeep import Repair
@@ -29,23 +28,13 @@ from .ingesting import Input, ingest_files, ingest_pending, pending
 from .reader import Reader, admit, now
 from .scoping import Day, Names, listed, scope_of
 from .sources.files import Selection
+from .status import Status, status_of
+
+if TYPE_CHECKING:  # imported on use, so that a search pays nothing for review
+    from ..wiki.review.proposal import Decision, Proposal
+    from .syncing import Sync
 
 StrPath = str | os.PathLike[str]
-_log = logging.getLogger("wikimem")
-
-
-@dataclass(frozen=True)
-class Status:
-    root: str
-    pages: int
-    facts: int
-    passages: int
-    unembedded: int  # passages that only keywords find so far
-    embedder: str
-    model: str | None
-    budget: int
-    pending: tuple[str, ...]  # input that is not yet distilled
-    problems: tuple[str, ...]  # files that are left out or partly read, each with the reason
 
 
 class WikiMemory:
@@ -71,9 +60,17 @@ class WikiMemory:
         learn: bool = False,
         model: str | None = None,
         progress: Progress | None = None,
+        review: str | None = None,
+        codeowners: bool = False,
+        workflow: bool = False,
     ) -> Self:
         """Make a new or existing folder a wiki, and open it. No page is altered."""
-        Wiki.init(Path(path).expanduser(), Settings(learn=learn))
+        mode = None if review is None else mode_named(review)
+        wiki = Wiki.init(Path(path).expanduser(), Settings(learn=learn), review=mode)
+        if codeowners or workflow:
+            from ..wiki.review.scaffolding import write_forge_files
+
+            write_forge_files(wiki, codeowners=codeowners, workflow=workflow)
         return cls(path, user, model=model, progress=progress)
 
     def __enter__(self) -> Self:
@@ -97,21 +94,10 @@ class WikiMemory:
         return self._reader.shared.index.refresh(self._reader.progress)
 
     def watch(self, *, stop: threading.Event | None = None, poll: bool = False) -> Iterator[Update]:
-        """Keep the index current until `stop` is set. Yields the first refresh, then each that changed something."""
-        from ..indexer.watcher import changes
+        """Keep the index current, and sync, until `stop` is set. Yields the first refresh, then each with a change."""
+        from .watching import watch
 
-        for count, _ in enumerate(changes(self._reader.shared.wiki.root, stop or threading.Event(), poll=poll)):
-            try:
-                update = self.refresh()
-            except WikimemError as error:
-                if not count:
-                    raise
-                _log.warning("%s", error)
-                continue
-            if not count:
-                self._reader.shared.index.embedder.load()  # or the first edit would wait for it
-            if not count or update != Update():
-                yield update
+        return watch(self._reader, stop or threading.Event(), poll=poll)
 
     def ingest(
         self,
@@ -122,11 +108,13 @@ class WikiMemory:
         channels: Names = None,
         private: bool = False,
         dry_run: bool = False,
+        refused: bool = False,
     ) -> Report:
         """Distil files, folders or streams of chat or notes. Messages seen before are skipped, unless `again`."""
         inputs = path if isinstance(path, Sequence) and not isinstance(path, str) else [path]
         selection = Selection(tuple(listed(channels) or ()), private)
-        return ingest_files(self._reader, inputs, _checked(team), selection, again=again, dry_run=dry_run)
+        team = _checked(team)
+        return ingest_files(self._reader, inputs, team, selection, again=again, dry_run=dry_run, refused=refused)
 
     def resume(self) -> Report:
         """Distil the input that a failure or an interrupt left pending."""
@@ -150,8 +138,8 @@ class WikiMemory:
         reader, text = self._reader, admit(text)
         if not text:
             raise WikimemError("There is nothing to remember. Give a sentence, such as: Deploys go out on Thursdays.")
-        distiller = reader.workspace(personal).distiller
-        return distiller.remember(reader.message(text, now()), "remember", team, topic, reader.user, replaces)[1]
+        workspace, message = reader.workspace(personal), reader.message(text, now())
+        return reader.remember(workspace, message, "remember", team, topic, replaces)[1]
 
     def search(
         self,
@@ -226,38 +214,64 @@ class WikiMemory:
 
     def forget(self, fact: str, *, personal: bool = False) -> Repair:
         """Remove a fact, given by id or sentence, so that no ingest brings it back. Git's history still has it."""
-        return upkeep.forget(self._reader.workspace(personal).wiki, fact, self._reader.user)
+        return self._reader.repair(personal, lambda wiki: upkeep.forget(wiki, fact, self._reader.user), fact)
 
     def restore(self, fact: str, *, personal: bool = False) -> Repair:
         """Make an outdated fact current again."""
-        return upkeep.restore(self._reader.workspace(personal).wiki, fact, self._reader.user)
+        return self._reader.repair(personal, lambda wiki: upkeep.restore(wiki, fact, self._reader.user), fact)
 
     def move(self, fact: str, topic: str, *, personal: bool = False) -> Repair:
-        return upkeep.move(self._reader.workspace(personal).wiki, fact, topic, self._reader.user)
+        return self._reader.repair(personal, lambda wiki: upkeep.move(wiki, fact, topic, self._reader.user), fact)
 
     def merge(self, topic: str, into: str, *, personal: bool = False) -> Repair:
-        return upkeep.merge(self._reader.workspace(personal).wiki, topic, into, self._reader.user)
+        return self._reader.repair(personal, lambda wiki: upkeep.merge(wiki, topic, into, self._reader.user))
 
     def undo(self, *, personal: bool = False) -> Repair:
         """Take back wikimem's last write; for a named user, their own last."""
-        return upkeep.undo(self._reader.workspace(personal).wiki, self._reader.user)
+        if not personal:
+            self._reader.router.require_last_write_merged(self._reader.user)
+        return self._reader.repair(personal, lambda wiki: upkeep.undo(wiki, self._reader.user))
+
+    def proposals(self, team: str | None = None) -> list["Proposal"]:
+        """What waits for review, oldest first, as of the last sync or write."""
+        from ..wiki.review import desk
+
+        return [
+            each for each in desk.proposals(self._reader.shared.wiki) if team is None or each.team in name_keys(team)
+        ]
+
+    def proposal(self, proposal: str) -> "Proposal":
+        from ..wiki.review import desk
+
+        return desk.proposal(self._reader.shared.wiki, proposal)
+
+    def approve(self, proposal: str, *, only: Names = None, refuse: Names = None, override: bool = False) -> "Decision":
+        """Merge a proposal. Facts in `refuse`, or not in `only`, are refused. With `override` it wins its clashes."""
+        from ..wiki.review import desk
+
+        wiki, name = self._reader.shared.wiki, self._reader.name
+        return desk.approve(wiki, proposal, name, listed(only), listed(refuse) or (), override=override)
+
+    def reject(self, proposal: str, *, only: Names = None) -> "Decision":
+        """Refuse a proposal, or `only` some of its facts. No clone proposes them again unless asked to."""
+        from ..wiki.review import desk
+
+        return desk.reject(self._reader.shared.wiki, proposal, self._reader.name, listed(only))
+
+    def sync(self) -> "Sync":
+        """Fetch, merge and push; learn which proposals were merged or closed; refresh the index."""
+        from .syncing import sync
+
+        return sync(self._reader.shared, self._reader.progress)
+
+    def syncing(self) -> AbstractContextManager[None]:
+        """For a program that runs long: sync in the background, every `sync_interval`, until the block ends."""
+        from .syncing import in_background
+
+        return in_background(self._reader.shared)
 
     def status(self) -> Status:
-        reader = self._reader
-        wiki, index = reader.shared.wiki, reader.shared.index.condition(reader.progress)
-        waiting = [(job, len(space.distiller.inbox.unseen(job))) for space, job in pending(reader)]
-        return Status(
-            root=str(wiki.root),
-            pages=index.pages,
-            facts=len(self.facts()),
-            passages=index.passages,
-            unembedded=index.unembedded,
-            embedder=wiki.settings.embedder,
-            model=self.model,
-            budget=wiki.settings.budget,
-            pending=tuple(f"{job.conversation.origin}: {n} message{'s' * (n > 1)}" for job, n in waiting if n),
-            problems=index.problems,
-        )
+        return status_of(self._reader)
 
     @property
     def _reader(self) -> Reader:

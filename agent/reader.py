@@ -3,6 +3,8 @@
 import getpass
 import logging
 import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
@@ -11,12 +13,17 @@ from ..indexer import reranker
 from ..indexer.hit import Hit
 from ..indexer.query import Query
 from ..indexer.reading import Progress
+from ..wiki.draft import Draft
+from ..wiki.facts import Fact
 from ..wiki.store import Wiki
 from ..wiki.text import digest, one_line, tidy
+from ..wiki.upkeep import Repair
+from .distil.distiller import Distiller
 from .distil.inbox import Job
 from .distil.report import Report
 from .model import ChatModel
 from .redaction import redact
+from .routing import Router
 from .sources.message import Message
 from .workspace import PersonalMemory, Workspace, hold, release
 
@@ -29,6 +36,7 @@ class Reader:
         name = os.environ.get("WIKIMEM_MODEL") if model is None else model
         self.model = ChatModel(name) if name else None
         self.shared = hold(wiki)
+        self.router = Router(self.shared)
         self.personal = PersonalMemory(user, self.shared.index.embedder.name)
 
     def close(self) -> None:
@@ -54,14 +62,39 @@ class Reader:
         return reranker.rerank(wiki.settings.reranker, wiki.root, query.in_full, hits)[: query.limit]
 
     def distil(self, workspace: Workspace, job: Job, budget: int) -> Report:
-        return workspace.distiller.run(job, self.model, budget, self.progress)
+        with self._distiller(workspace, job.team, with_refused=job.with_refused) as distiller:
+            return distiller.run(job, self.model, budget, self.progress)
+
+    def remember(
+        self,
+        workspace: Workspace,
+        message: Message,
+        origin: str,
+        team: str | None,
+        topic: str | None = None,
+        replaces: str | None = None,
+    ) -> tuple[Draft, Fact]:
+        if replaces is not None and team is None and workspace is self.shared:
+            team = self.router.team_of_replaced(replaces)  # whose mode decides
+        with self._distiller(workspace, team) as distiller:
+            return distiller.remember(message, origin, team, topic, self.user, replaces)
+
+    def repair(self, personal: bool, work: Callable[[Wiki], Repair], fact: str = "") -> Repair:
+        return work(self.personal.open().wiki) if personal else self.router.repair(work, fact)
+
+    def _distiller(
+        self, workspace: Workspace, team: str | None, *, with_refused: bool = False
+    ) -> AbstractContextManager[Distiller]:
+        if workspace is self.shared:
+            return self.router.distiller(team, with_refused=with_refused)
+        return nullcontext(workspace.distiller)
 
     def message(self, text: str, time: datetime) -> Message:
         """Something that this user said."""
-        return Message(digest(time, self._name, text)[:10], text, self._name, time)
+        return Message(digest(time, self.name, text)[:10], text, self.name, time)
 
     @cached_property
-    def _name(self) -> str:
+    def name(self) -> str:
         try:
             return one_line(self.user or self.shared.wiki.repository.owner() or getpass.getuser())
         except (KeyError, OSError):  # a container's user may have no name

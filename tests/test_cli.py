@@ -1,10 +1,7 @@
-import io
-import json
 import os
 import re
 import signal
 import subprocess
-import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -12,28 +9,10 @@ import pytest
 from support import COMMAND, ROOT, chat_file, snapshot, write
 
 import wikimem
-from wikimem.agent.apps.cli import main
 
 COMMANDS = ["init", "index", "ingest", "remember", "search", "ask", "facts", "status", "watch", "chat", "history"]
-COMMANDS += ["check", "forget", "restore", "move", "merge", "undo"]
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, root):
-    """The real entry point in this process, which saves loading the embedder for each command."""
-    root.mkdir(exist_ok=True)
-    monkeypatch.chdir(root)
-
-    def run(*args, stdin="", status=0):
-        monkeypatch.setattr(sys, "argv", ["wikimem", *map(str, args)])
-        monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
-        with pytest.raises(SystemExit) as exited:
-            main()
-        printed = capsys.readouterr()
-        assert exited.value.code == status, printed.err
-        return printed.err if status else json.loads(printed.out) if "--json" in args else printed.out
-
-    return run
+COMMANDS += ["check", "forget", "restore", "move", "merge", "undo", "review", "sync"]
+COMMANDS += ["review list", "review show", "review approve", "review reject"]
 
 
 def test_the_contracts_commands_print_json(run, root, tmp_path, monkeypatch):
@@ -149,7 +128,7 @@ def test_help_imports_nothing_heavy():
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_examples_and_every_option_is_in_the_docs(run, command):
-    shown, docs = run(command, "--help"), (ROOT / "docs/cli.md").read_text()
+    shown, docs = run(*command.split(), "--help"), (ROOT / "docs/cli.md").read_text()
     assert f"wikimem {command}" in shown.partition("Examples:")[2]
     assert [option for option in re.findall(r"--[a-z-]+", shown) if option not in docs] == []
 

@@ -1,7 +1,8 @@
 """The changes of one commit: facts added, confirmed, replaced and retired, and the message that tells of them."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from datetime import date, datetime
 from functools import cache, partial
@@ -28,6 +29,7 @@ class Draft:
         origin: str,
         markers: Markers | None = None,
         read_page: Callable[[str], Page | None] = lambda _: None,
+        refusals: Markers | None = None,
     ) -> None:
         self.facts = {fact.id: fact for fact in facts}
         self.origin = origin
@@ -39,14 +41,19 @@ class Draft:
         self.replaced: list[str] = []
         self.retired: list[str] = []  # with nothing in their place
         self.doubtful: set[str] = set()  # marked as possibly conflicting
+        self.refused_before = 0  # candidates that were left out, since a reviewer has refused them
+        self.proposals: dict[str, str] = {}  # under review: the proposal that holds each edit, by the fact's id
         self._markers = markers or Markers()
+        self._refusals = refusals or Markers()
         self._lifted: list[str] = []
         self._page = cache(read_page)
         self._related: dict[str, set[str]] = {}
 
     def is_forgotten(self, text: str, sources: Sequence[Source] = ()) -> bool:
-        """Whether this is a forgotten sentence, or retells the part of a message that a forgotten fact came from."""
-        return self._markers.cover(text, sources)
+        """Whether this is a forgotten or refused sentence, or retells the part of a message that one came from."""
+        is_refused = self._refusals.cover(text, sources)
+        self.refused_before += is_refused
+        return is_refused or self._markers.cover(text, sources)
 
     def lift_forgotten(self, text: str) -> bool:
         """For a sentence that a person has typed again on purpose. True if it had been forgotten."""
@@ -103,6 +110,17 @@ class Draft:
         self._related[path].add(other_path)
         self.links.setdefault(path, []).append(Reference(other_path, title=title))
         return True
+
+    def part(self, ids: Collection[str]) -> "Draft":
+        """The changes to these facts, as a commit of their own."""
+        part = copy(self)
+        part.edits = {id_: edit for id_, edit in self.edits.items() if id_ in ids}
+        part.added, part.replaced, part.confirmed, part.retired = (
+            [id_ for id_ in changed if id_ in ids] for changed in self._changes().values()
+        )
+        pages = part.edits_by_page()
+        part.links = {path: links for path, links in self.links.items() if path in pages}
+        return part
 
     def edits_by_page(self) -> dict[str, list[Edit]]:
         pages: dict[str, list[Edit]] = {}
@@ -163,8 +181,9 @@ class Draft:
         return edit.fact
 
 
-def commit_message(subject: str, body: Sequence[str], origin: str) -> str:
-    paragraphs = [shorten(subject, _SUBJECT_LENGTH), "\n".join(map(one_line, body)), f"Source: {one_line(origin)}\n"]
+def commit_message(subject: str, body: Sequence[str], origin: str, trailers: Sequence[tuple[str, str]] = ()) -> str:
+    ending = "".join(f"{key}: {one_line(value)}\n" for key, value in [("Source", origin), *trailers])
+    paragraphs = [shorten(subject, _SUBJECT_LENGTH), "\n".join(map(one_line, body)), ending]
     return _defuse("\n\n".join(filter(None, paragraphs)))
 
 

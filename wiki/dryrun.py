@@ -20,6 +20,10 @@ class DryRun(Wiki):
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, bytes | None] = {}
 
+    def start_from(self, files: Files) -> None:
+        """Forget what was written, and show these files in place of those on disk."""
+        self._before, self._after = dict(files), dict(files)
+
     def diff(self) -> str:
         """All that would have been written so far, as `git apply` reads it."""
         changed = sorted(path for path, data in self._after.items() if data != self._before[path])

@@ -39,6 +39,7 @@ class Fact:
     sources: tuple[Source, ...]
     replaced_by: str | None = None
     outdated: bool = False  # also true of a fact that a person struck out or moved to History
+    proposal: str | None = None  # where it waits for review, if it is not in the wiki yet
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cache, cached_property
 from pathlib import Path
@@ -81,7 +81,7 @@ class Repository:
     def __init__(self, root: Path) -> None:
         self.root = root
         try:
-            places = self._text("rev-parse", "--absolute-git-dir", "--git-common-dir", "--show-prefix").split("\n")
+            places = self.git("rev-parse", "--absolute-git-dir", "--git-common-dir", "--show-prefix").split("\n")
         except WikimemError as error:
             if "not a git repository" not in str(error):
                 raise
@@ -101,19 +101,27 @@ class Repository:
 
     def head(self) -> str:
         """The current commit; empty before the first."""
-        return self._text("rev-parse", "--verify", "--quiet", "HEAD", may_fail=True)
+        return self.git("rev-parse", "--verify", "--quiet", "HEAD", may_fail=True)
+
+    def branch(self) -> str:
+        """The current branch; empty on a detached HEAD."""
+        return self.git("symbolic-ref", "--quiet", "HEAD", may_fail=True).removeprefix("refs/heads/")
+
+    def top(self) -> "Repository":
+        """The same repository, with paths from its own root."""
+        return Repository(self.root.parents[self.prefix.count("/") - 1]) if self.prefix else self
 
     def is_committed(self, path: str) -> bool:
-        return bool(self._text("ls-tree", "HEAD", "--", path, may_fail=True))
+        return bool(self.git("ls-tree", "HEAD", "--", path, may_fail=True))
 
     def unsettled(self) -> set[str]:
         """The tracked files whose committed, staged and working versions are not all the same."""
         listing = ("diff", "--name-only", "-z", "--no-renames", "--relative")
-        return set(filter(None, (self._text(*listing) + "\0" + self._text(*listing, "--cached")).split("\0")))
+        return set(filter(None, (self.git(*listing) + "\0" + self.git(*listing, "--cached")).split("\0")))
 
     def files_at(self, commit: str, paths: Collection[str]) -> Files:
-        blobs = self._blobs("ls-tree", "-z", commit, "--", *paths)
-        return {path: self._content(path, blobs.get(path)) for path in paths}
+        blobs = self.blobs("ls-tree", "-z", commit, "--", *paths)
+        return {path: self.content(path, blobs.get(path)) for path in paths}
 
     def commit(self, rewrites: Mapping[str, Rewrite], message: str, author: str | None = None) -> str:
         return self.revise(rewrites, each_alone(rewrites), lambda *_: message, author)[0]
@@ -126,23 +134,23 @@ class Repository:
         So a person's edits stay staged or unstaged as they were, even on the page that is written.
         Gives the commit, empty if no committed file changes, and the paths that changed.
         """
-        self._check_ready()
+        self.check_ready()
         head = self.head()
         with explaining_os_errors(f"write to {self.root}"), ExitStack() as undo:
             working = self.working_files(paths)
             to_write = changes(working, revise)
-            committed = self._blobs("ls-tree", "-z", head, "--", *paths) if head else {}
-            staged = self._blobs("ls-files", "-z", "--stage", "--", *paths)
-            before = {path: self._content(path, committed.get(path)) for path in paths}
+            committed = self.blobs("ls-tree", "-z", head, "--", *paths) if head else {}
+            staged = self.blobs("ls-files", "-z", "--stage", "--", *paths)
+            before = {path: self.content(path, committed.get(path)) for path in paths}
             after = to_write if before == working else _changes_to_older(before, revise)
-            to_commit = to_stage = self._stored(after, committed)
+            to_commit = to_stage = self.store(after, committed)
             if differing := [path for path in paths if staged.get(path) != committed.get(path)]:
-                index = before | {path: self._content(path, staged.get(path)) for path in differing}
-                to_stage = self._stored(_changes_to_older(index, revise), staged)
+                index = before | {path: self.content(path, staged.get(path)) for path in differing}
+                to_stage = self.store(_changes_to_older(index, revise), staged)
             message = describe(before, after)
             commit = self._commit_object(head, to_commit, message, author) if after else ""
-            self._stage(to_stage)
-            undo.callback(self._stage, {path: staged.get(path) for path in to_stage})
+            self.stage(to_stage)
+            undo.callback(self.stage, {path: staged.get(path) for path in to_stage})
             if (now := self.working_files(paths)) != working:  # saved by a person a moment ago
                 working, to_write = now, changes(now, revise)
             # Deletions come last, so that a crash leaves moved text in two places and not in none.
@@ -152,7 +160,7 @@ class Repository:
                 write_whole(self.root / path, to_write[path])
                 undo.callback(write_whole, self.root / path, working[path])
             if commit:
-                self._text("update-ref", "-m", message.partition("\n")[0], "HEAD", commit, head)
+                self.git("update-ref", "-m", message.partition("\n")[0], "HEAD", commit, head)
             undo.pop_all()
         return commit, sorted({*after, *to_write})
 
@@ -164,11 +172,11 @@ class Repository:
                 )
         return {path: read_if_there(self.root / path) for path in paths}
 
-    def _check_ready(self) -> None:
+    def check_ready(self) -> None:
         for marker, work in _UNFINISHED.items():
             if (self.git_dir / marker).exists():
                 raise WikimemError(f"A {work} is in progress in {self.root}. Finish or abort it, and try again.")
-        if not self._text("symbolic-ref", "--quiet", "HEAD", may_fail=True):
+        if not self.branch():
             raise WikimemError(f"{self.root} is on no branch, where a commit is easily lost. Run `git switch BRANCH`.")
         lock, deadline = self.git_dir / "index.lock", time.monotonic() + _LOCK_PATIENCE_SECONDS
         while lock.exists():
@@ -176,58 +184,62 @@ class Repository:
                 raise WikimemError(f"Another git command holds {lock}. Wait for it; if none runs, delete that file.")
             time.sleep(0.05)
 
-    def _content(self, path: str, blob: Blob | None) -> bytes | None:
+    def content(self, path: str, blob: Blob | None) -> bytes | None:
         # --filters and --path apply the person's line-ending and encryption filters, as checkout and add do.
         return run_git(self.root, "cat-file", "--filters", f"--path={self.prefix}{path}", blob[1]) if blob else None
 
-    def _stored(self, files: Files, old: Mapping[str, Blob]) -> dict[str, Blob | None]:
-        def store(path: str, data: bytes) -> Blob:
+    def store(self, files: Files, old: Mapping[str, Blob]) -> dict[str, Blob | None]:
+        def blob(path: str, data: bytes) -> Blob:
             mode = old[path][0] if path in old else "100644"
-            return mode, self._text("hash-object", "-w", "--stdin", f"--path={path}", stdin=data)
+            return mode, self.git("hash-object", "-w", "--stdin", f"--path={path}", stdin=data)
 
-        return {path: None if data is None else store(path, data) for path, data in files.items()}
+        return {path: None if data is None else blob(path, data) for path, data in files.items()}
 
-    def _blobs(self, *command: str) -> dict[str, Blob]:
+    def blobs(self, *command: str) -> dict[str, Blob]:
         blobs = {}
-        for entry in filter(None, self._text(*command).split("\0")):
+        for entry in filter(None, self.git(*command).split("\0")):
             details, _, path = entry.partition("\t")
             mode, *rest = details.split()
             blobs[path] = (mode, max(rest, key=len))  # the two commands put the id in different columns
         return blobs
 
-    def _stage(self, blobs: Mapping[str, Blob | None], env: Mapping[str, str] | None = None) -> None:
+    def stage(self, blobs: Mapping[str, Blob | None], env: Mapping[str, str] | None = None) -> None:
         arguments = []
         for path, blob in blobs.items():
             arguments += ["--cacheinfo", f"{blob[0]},{blob[1]},{self.prefix}{path}"] if blob else []
         removed = [path for path, blob in blobs.items() if not blob]
-        self._text("update-index", "--add", *arguments, "--force-remove", "--", *removed, env=env)
+        self.git("update-index", "--add", *arguments, "--force-remove", "--", *removed, env=env)
 
     def _commit_object(self, head: str, blobs: Mapping[str, Blob | None], message: str, author: str | None) -> str:
+        return self.loose_commit([head], blobs, message, author)
+
+    def loose_commit(
+        self, parents: Sequence[str], blobs: Mapping[str, Blob | None], message: str, author: str | None = None
+    ) -> str:
+        """A commit that no branch points at yet: its first parent's files, with these changed."""
         with tempfile.TemporaryDirectory() as folder:
             private_index = {"GIT_INDEX_FILE": str(Path(folder) / "index")}
-            self._text("read-tree", head or "--empty", env=private_index)
-            self._stage(blobs, private_index)
-            tree = self._text("write-tree", env=private_index)
+            self.git("read-tree", parents[0] or "--empty", env=private_index)
+            self.stage(blobs, private_index)
+            tree = self.git("write-tree", env=private_index)
         identity = dict(self._fallback_identity)
         if author:
             identity |= {"GIT_AUTHOR_NAME": author_name(author), "GIT_AUTHOR_EMAIL": "wikimem@localhost"}
-        parents = ["-p", head] if head else []
-        return self._text("commit-tree", tree, *parents, stdin=message.encode(), env=identity)
+        options = [argument for parent in parents if parent for argument in ("-p", parent)]
+        return self.git("commit-tree", tree, *options, stdin=message.encode(), env=identity)
 
     @cached_property
     def _fallback_identity(self) -> dict[str, str]:
         identity: dict[str, str] = {}
         for key, value in (("name", "wikimem"), ("email", "wikimem@localhost")):
-            if not self._text("config", f"user.{key}", may_fail=True):
+            if not self.git("config", f"user.{key}", may_fail=True):
                 identity |= {f"GIT_{role}_{key.upper()}": value for role in ("AUTHOR", "COMMITTER")}
         return {variable: value for variable, value in identity.items() if variable not in os.environ}
 
     def owner(self) -> str:
-        return self._text("config", "user.name", may_fail=True)
+        return self.git("config", "user.name", may_fail=True)
 
-    def _text(
-        self, *args: str, stdin: bytes = b"", may_fail: bool = False, env: Mapping[str, str] | None = None
-    ) -> str:
+    def git(self, *args: str, stdin: bytes = b"", may_fail: bool = False, env: Mapping[str, str] | None = None) -> str:
         return run_git(self.root, *args, stdin=stdin, may_fail=may_fail, env=env).decode(errors="replace").rstrip("\n")
 
 

@@ -18,3 +18,7 @@ def seal(before: Files, after: Files) -> str:
         old, new = (Counter(filter(None, (data or b"").splitlines())) for data in (before[path], after[path]))
         parts += [path, sorted((old - new).elements()), sorted((new - old).elements())]
     return digest(*parts)[:12]
+
+
+def trailer(before: Files, after: Files, undoes: str = "") -> str:
+    return f"{UNDO}: {undoes}\n" if undoes else f"{WRITE}: {seal(before, after)}\n"

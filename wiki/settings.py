@@ -1,17 +1,31 @@
 """wikimem.toml: the settings that a team shares."""
 
 import json
+import re
 import tomllib
 from functools import lru_cache
 from pathlib import Path
+from typing import Annotated, Literal, cast, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from .errors import WikimemError, explaining_os_errors
+from .names import name_keys
 from .text import decode
 
 FILE_NAME = "wikimem.toml"
 FORMAT = 1
+
+Mode = Literal["direct", "branch", "pr"]
+# A user, a team or an address, and nothing that could start another rule in CODEOWNERS.
+Owner = Annotated[str, Field(pattern=r"^(@[\w.-]+(/[\w.-]+)?|[\w.+-]+@[\w.-]+)$")]
+
+
+class Team(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+    review: Mode | None = None
+    owners: list[Owner] = []
 
 
 class Settings(BaseModel):
@@ -23,6 +37,40 @@ class Settings(BaseModel):
     reranker: str = Field(default="cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", min_length=1)
     learn: bool = False
     ignore: list[str] = []
+    review: Mode = "direct"
+    teams: dict[Annotated[str, Field(pattern=r"\S")], Team] = {}
+    base: str | None = Field(default=None, pattern=r"^\w[\w./+-]*$")
+    sync_interval: int | None = Field(default=None, ge=0)
+
+    def review_of(self, team: str | None) -> Mode:
+        """`team` is a team's name or its folder's."""
+        keys = name_keys(team) if team else set()
+        return next(
+            (own.review for name, own in self.teams.items() if own.review and keys & name_keys(name)), self.review
+        )
+
+    @property
+    def modes(self) -> set[Mode]:
+        return {self.review, *(team.review for team in self.teams.values() if team.review)}
+
+
+def mode_named(name: str) -> Mode:
+    if name not in get_args(Mode):
+        raise WikimemError(f"There is no review mode `{name}`. Choose direct, branch or pr.")
+    return cast(Mode, name)
+
+
+def with_review(data: bytes, mode: Mode) -> bytes:
+    """The file with the wiki's review mode set, and every other line as it was."""
+    text = decode(data, FILE_NAME)
+    table = re.search(r"(?m)^[ \t]*\[+[^\n,]*\][ \t]*(#.*)?\r?$", text)
+    top, tables = (text[: table.start()], text[table.start() :]) if table else (text, "")
+    top, found = re.subn(r"""(?m)^([ \t]*review[ \t]*=[ \t]*)["']\w*["']""", rf'\1"{mode}"', top)
+    if not found:
+        comment = '# How facts get in: "direct" (committed at once), "branch" (proposals) or "pr" (pull requests).'
+        added = f'\n\n{comment}\nreview = "{mode}"\n' + "\n" * bool(tables)
+        top = top.rstrip() + (added.replace("\n", "\r\n") if "\r\n" in text else added)
+    return (top + tables).encode()
 
 
 def template(settings: Settings) -> str:
@@ -62,6 +110,10 @@ def _parse(text: str, path: Path) -> Settings:
         return Settings.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
-        unknown = f"there is no such setting (there are: {', '.join(Settings.model_fields)})"
+        names = [part for part in first["loc"] if isinstance(part, str)]
+        unknown = f"there is no such setting (there are: {', '.join((Team if names[1:] else Settings).model_fields)})"
         reason = unknown if first["type"] == "extra_forbidden" else first["msg"].lower()
-        raise WikimemError(f"{path}, `{first['loc'][0]}`: {reason}. Mend or remove that line.") from None
+        if first["type"] == "string_pattern_mismatch":
+            wanted = {"owners": "@user, @org/team or an email address", "base": "a branch"}.get(names[-1], "a name")
+            reason = f"{json.dumps(first['input'], ensure_ascii=False)} is not {wanted}"
+        raise WikimemError(f"{path}, `{'.'.join(names)}`: {reason}. Mend or remove that line.") from None

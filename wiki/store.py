@@ -16,15 +16,17 @@ from .files import PAGE_SUFFIXES, Listing, is_ignored, list_pages, read_if_there
 from .history import Change, fact_history, page_history
 from .names import name_key, name_keys, safe_name
 from .page import Page
-from .repository import Files, Repository, Revise, each_alone, require_git
-from .seal import UNDO, WRITE, seal
-from .settings import Settings
+from .repository import Files, Repository, Revise, Rewrite, each_alone, require_git
+from .seal import trailer
+from .settings import Mode, Settings
 from .text import decode, digest, tidy
 
 _LOCK_SECONDS = 120
 
 
 class Wiki:
+    is_reviewed = False  # whether its writes are only proposed
+
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         if not (self.root / settings.FILE_NAME).is_file():
@@ -37,7 +39,8 @@ class Wiki:
         self._fact_pages: dict[str, tuple[str, bytes, Page | None]] = {}
 
     @classmethod
-    def init(cls, root: Path, chosen: Settings, *, own_repository: bool = False) -> "Wiki":
+    def init(cls, root: Path, chosen: Settings, *, own_repository: bool = False, review: Mode | None = None) -> "Wiki":
+        """`chosen` is for a new wiki. `review` also changes the mode of one that exists."""
         root = root.resolve()
         require_git()
         with explaining_os_errors(f"create a wiki in {root}"):
@@ -48,7 +51,13 @@ class Wiki:
             with _locked(repository):
                 if not ((root / settings.FILE_NAME).exists() and repository.is_committed(settings.FILE_NAME)):
                     content = read_if_there(root / settings.FILE_NAME) or settings.template(chosen).encode()
+                    content = settings.with_review(content, review) if review else content
                     repository.commit({settings.FILE_NAME: lambda _: content}, "Start a wikimem wiki\n")
+                elif review and review != settings.load(root).review:
+                    rewrites: dict[str, Rewrite] = {
+                        settings.FILE_NAME: lambda data: data and settings.with_review(data, review)
+                    }
+                    repository.commit(rewrites, f"Set the review mode to {review}\n")
         return cls(root)
 
     @property
@@ -133,6 +142,10 @@ class Wiki:
     def locked(self) -> AbstractContextManager[None]:
         return _locked(self.repository)
 
+    def syncing(self) -> AbstractContextManager[None]:
+        """A lock of its own, taken before the other, so that a slow network keeps no writer waiting."""
+        return _locked(self.repository, "sync")
+
     def commit(
         self,
         paths: Collection[str],
@@ -150,7 +163,7 @@ class Wiki:
                 raise WikimemError(
                     "The lines concerned are not committed yet. Commit them first, or edit them by hand."
                 )
-            return message + (f"{UNDO}: {undoes}\n" if undoes else f"{WRITE}: {seal(before, after)}\n")
+            return message + trailer(before, after, undoes)
 
         return self.repository.revise(paths, revise, sealed, author)
 
@@ -188,9 +201,9 @@ def find_root(start: Path) -> Path:
 
 
 @contextmanager
-def _locked(repository: Repository) -> Iterator[None]:
+def _locked(repository: Repository, name: str = "write") -> Iterator[None]:
     """One lock a repository, across threads and processes. The system frees it if its holder dies."""
-    lock = FileLock(repository.common_dir / "wikimem" / "write.lock", timeout=_LOCK_SECONDS)
+    lock = FileLock(repository.common_dir / "wikimem" / f"{name}.lock", timeout=_LOCK_SECONDS)
     with explaining_os_errors(f"lock {lock.lock_file}"):
         try:
             lock.acquire()

@@ -38,6 +38,7 @@ class Repair:
     commit: str
     pages: tuple[str, ...]
     notes: tuple[str, ...] = ()
+    proposal: str | None = None  # where it waits for review, if it is not made yet
 
 
 def forget(wiki: Wiki, fact: str, author: str | None = None) -> Repair:

@@ -23,4 +23,7 @@ jobs:
         with:
           path: ~/.cache/huggingface
           key: models-${{ hashFiles('wiki/settings.py') }}
+      - uses: mamba-org/setup-micromamba@v2 # for Gitea
+        with:
+          init-shell: none
       - run: bash .ci/run

@@ -13,6 +13,8 @@ class Wording:
     you_said: str
     saved: str
     replaces: str
+    proposed: str
+    would_replace: str
     not_saved: str
     remember_what: str
 
@@ -24,6 +26,8 @@ _ENGLISH = Wording(
     you_said="You said earlier: “{}”",
     saved="Saved to {}: “{}”",
     replaces="It replaces: “{}”",
+    proposed="Proposed for {}: “{}” It is not in the wiki until a reviewer approves proposal {}.",
+    would_replace="It would replace: “{}”",
     not_saved="That is not saved yet, and is kept as pending input. {}",
     remember_what="What should I remember?",
 )
@@ -34,6 +38,8 @@ _KOREAN = Wording(
     you_said="앞서 이렇게 말씀하셨습니다: “{}”",
     saved="{}에 저장했습니다: “{}”",
     replaces="이전 내용을 대체합니다: “{}”",
+    proposed="{}에 제안했습니다: “{}” 검토자가 제안 {} 건을 승인해야 위키에 반영됩니다.",
+    would_replace="승인되면 이전 내용을 대체합니다: “{}”",
     not_saved="아직 저장하지 못해 대기 중입니다. {}",
     remember_what="무엇을 기억할까요?",
 )

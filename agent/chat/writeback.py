@@ -23,15 +23,18 @@ def save_now(reader: Reader, fact: str, destination: Destination, team: str | No
     personal, message = destination == "personal", reader.message(fact, now())
     workspace, team = reader.workspace(personal), None if personal else team
     try:
-        draft, saved = workspace.distiller.remember(message, ORIGIN, team, None, reader.user)
+        draft, saved = reader.remember(workspace, message, ORIGIN, team)
     except WikimemError as error:
         workspace.distiller.inbox.put(Job(Conversation(ORIGIN, "typed", (message,)), team, reader.user))
         return Answer(wording.not_saved.format(error), False)
+    old = [draft.facts[id_].text for id_ in draft.replaced if id_ != saved.id]
+    if saved.proposal:
+        proposed = wording.proposed.format(saved.path, saved.text, saved.proposal)
+        return Answer("\n".join([proposed, *map(wording.would_replace.format, old)]), True)
     hits = workspace.index.search(Query(saved.text, 20, Scope(None if team is None else [team])), reader.progress)
     citations = [replace(hit, personal=personal) for hit in hits if hit.fact == saved.id]
-    replaced = [wording.replaces.format(draft.facts[id_].text) for id_ in draft.replaced if id_ != saved.id]
     confirmation = wording.saved.format(saved.path, saved.text) + " [1]" * bool(citations)
-    return Answer("\n".join([confirmation, *replaced]), True, citations)
+    return Answer("\n".join([confirmation, *map(wording.replaces.format, old)]), True, citations)
 
 
 def write_back(reader: Reader, store: ThreadStore, budget: int, *, to_wiki: bool, summarised_only: bool) -> Report:

@@ -58,7 +58,8 @@ class Distiller:
         if replaces is not None:
             team = self._team_of_replaced(replaces, team)
         draft, facts = self._write([replace(typed(message, origin, topic), replaces=replaces)], origin, team, user)
-        return draft, facts[0]
+        fact = facts[0]
+        return draft, replace(fact, proposal=draft.proposals.get(fact.id)) if fact.id in draft.added else fact
 
     def _distil(
         self,
@@ -81,7 +82,7 @@ class Distiller:
             candidates = revisions.as_revisions(batch.candidates, gone)
             draft, _ = self._write(candidates, origin, job.team, job.user, progress)
             mark_seen(job, batch.finished)
-            reports.append(replace(_report(draft), refused=batch.refused))
+            reports.append(replace(self._report(draft), refused=batch.refused))
             used |= {source.message for edit in draft.edits.values() for source in edit.new_sources}
             done += len(batch.finished)
             progress(f"Distilling {origin}", done, len(positions))
@@ -116,7 +117,7 @@ class Distiller:
         with self._wiki.writing(job.conversation.origin, job.user) as draft:
             for fact in revisions.unsupported(job.conversation, self._team_facts(job.team)):
                 draft.retire(fact.id)
-        return _report(draft)
+        return self._report(draft)
 
     def _team_facts(self, team: str | None) -> list[Fact]:
         folder = self._wiki.team_folder(team)
@@ -169,8 +170,15 @@ class Distiller:
         nearest = facts.nearest(self._index.embedder.passages(texts), _FACTS_SHOWN) if facts.ids else []
         return Nearby(Filer(self._wiki, folder, self._index.embedder).titles, [current[id_] for id_, _ in nearest])
 
-
-def _report(draft: Draft) -> Report:
-    counts = len(draft.added), len(draft.confirmed), len(draft.replaced)
-    pages = tuple({*draft.edits_by_page(), *draft.links})
-    return Report(0, *counts, pages=pages, retired=len(draft.retired), conflicts=len(draft.doubtful))
+    def _report(self, draft: Draft) -> Report:
+        if self._wiki.is_reviewed:
+            changed = draft.proposals.keys() & {*draft.added, *draft.confirmed, *draft.retired}
+            return Report(
+                conflicts=len(draft.doubtful),
+                proposed=sum(not draft.facts[id_].proposal for id_ in changed),  # not those that were pending
+                proposals=tuple(filter(None, draft.proposals.values())),
+                refused_before=draft.refused_before,
+            )
+        counts = len(draft.added), len(draft.confirmed), len(draft.replaced)
+        pages = tuple({*draft.edits_by_page(), *draft.links})
+        return Report(0, *counts, pages=pages, retired=len(draft.retired), conflicts=len(draft.doubtful))

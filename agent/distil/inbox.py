@@ -20,6 +20,7 @@ class Job:
     conversation: Conversation
     team: str | None
     user: str | None
+    with_refused: bool = False  # propose even what a reviewer has refused
 
     @cached_property
     def message_keys(self) -> list[str]:

@@ -21,6 +21,10 @@ class Report:
     tokens_sent: int = 0  # to the chat model
     tokens_received: int = 0
     diff: str = ""  # of a dry run
+    # Under review these are counted in place of added, confirmed, replaced, retired and pages.
+    proposed: int = 0  # facts that wait for review
+    proposals: tuple[str, ...] = ()  # where they wait
+    refused_before: int = 0  # facts that were left out, since a reviewer has refused them
 
 
 def total(*reports: Report) -> Report:
@@ -28,5 +32,5 @@ def total(*reports: Report) -> Report:
         field.name: reduce(add, (getattr(report, field.name) for report in (Report(), *reports)))
         for field in fields(Report)
     }
-    sums["pages"] = tuple(sorted(set(sums["pages"])))
+    sums |= {name: tuple(sorted(set(sums[name]))) for name in ("pages", "proposals")}
     return Report(**sums)

@@ -67,7 +67,7 @@ def chat(
     model: Model = None,
 ) -> None:
     """Talk with the wiki. "Remember that…" or "…기억해 줘" saves a fact at once."""
-    with opened(context, model) as memory:
+    with opened(context, model) as memory, memory.syncing():
         conversation = memory.chat(thread, team=team, learn=learn, budget=budget, rerank=rerank)
         memory.search(thread, 1)  # loads the index, and starts on any vectors that are missing
         if sys.stdin.isatty():
@@ -76,6 +76,7 @@ def chat(
         report = conversation.close()
     if report.pages:
         note(f"Kept {views.counted(report.added + report.confirmed, 'fact')} from this chat: {', '.join(report.pages)}")
+    views.proposed(report, note)
     for refusal in report.refused:
         note(refusal)
     raise typer.Exit(0 if all_answered else 1)

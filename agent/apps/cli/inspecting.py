@@ -51,7 +51,7 @@ def watch(
     context: Context,
     poll: Annotated[bool, Option("--poll", help="Check every second, for mounts that send no file events.")] = False,
 ) -> None:
-    """Keep the index current as pages change, until Ctrl-C."""
+    """Keep the index current as pages change, and sync on an interval, until Ctrl-C."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with opened(context) as memory, suppress(KeyboardInterrupt):
         for count, update in enumerate(memory.watch(poll=poll)):

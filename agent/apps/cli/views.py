@@ -60,10 +60,12 @@ def facts(found: Sequence[Fact]) -> None:
 
 
 def report(done: Report, say: Callable[[str], None] = show) -> None:
-    say(
-        f"Read {counted(done.messages, 'message')} and skipped {done.skipped:,}: "
-        f"{counted(done.added, 'fact')} added, {done.confirmed:,} confirmed, {done.replaced:,} replaced."
-    )
+    read = f"Read {counted(done.messages, 'message')} and skipped {done.skipped:,}"
+    if done.pages or not (done.proposed or done.proposals or done.refused_before):
+        say(f"{read}: {counted(done.added, 'fact')} added, {done.confirmed:,} confirmed, {done.replaced:,} replaced.")
+    else:
+        say(f"{read}.")
+    proposed(done, say)
     for path in done.pages:
         say(f"  {path}")
     if done.retired:
@@ -76,6 +78,17 @@ def report(done: Report, say: Callable[[str], None] = show) -> None:
         say(f"The model read {counted(done.tokens_sent, 'token')} and wrote {done.tokens_received:,}.")
     for refusal in done.refused:
         say(refusal)
+
+
+def proposed(done: Report, say: Callable[[str], None]) -> None:
+    if done.proposed:
+        say(f"Proposed {counted(done.proposed, 'fact')}, which will be in the wiki once approved.")
+    for proposal in done.proposals:
+        say(f"  wikimem review show {proposal}")
+    if done.refused_before:
+        say(
+            f"Left out {counted(done.refused_before, 'fact')} that a reviewer refused. `--refused` proposes them again."
+        )
 
 
 def rehearsal(done: Report) -> None:
@@ -128,6 +141,8 @@ def status(state: Status) -> None:
     show(f"Embedder  {state.embedder}")
     show(f"Model     {state.model or 'none: facts and answers are quotations'}")
     show(f"Budget    {counted(state.budget, 'token')}")
+    if state.proposals or state.review != "direct":
+        show(f"Review    {state.review}: {counted(len(state.proposals), 'open proposal')}")
     for pending in state.pending:
         show(f"Pending   {pending} (`wikimem ingest` resumes)", fg="yellow")
     for problem in state.problems:

@@ -7,25 +7,32 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from ....wiki.errors import WikimemError
-from . import views
+from . import review_views, views
 from .options import Json, Model, Personal, Team
 from .root import app, examples, opened, result
 from .terminal import note, show
 
 
-@app.command(epilog=examples("init team-wiki", "init ~/notes --learn"))
+@app.command(epilog=examples("init team-wiki", "init ~/notes --learn", "init --review pr --codeowners --workflow"))
 def init(
     context: Context,
     folder: Annotated[Path, Argument(help="A new folder, or one that holds markdown.")] = Path(),
     learn: Annotated[bool, Option("--learn", help="For one person's notes: chats go into the wiki.")] = False,
+    review: Annotated[
+        str | None, Option(metavar="MODE", help="direct (commit at once), branch (proposals) or pr (pull requests).")
+    ] = None,
+    codeowners: Annotated[bool, Option("--codeowners", help="Write CODEOWNERS from the teams' owners.")] = False,
+    workflow: Annotated[bool, Option("--workflow", help="Write a workflow that checks pull requests.")] = False,
     as_json: Json = False,
 ) -> None:
     """Make a folder a wiki. No page is altered."""
     from ...memory import WikiMemory
 
     root = (context.obj.folder / folder.expanduser()).resolve()
-    WikiMemory.init(root, learn=learn).close()
+    WikiMemory.init(root, learn=learn, review=review, codeowners=codeowners, workflow=workflow).close()
     result({"root": str(root)}, as_json, lambda _: show(f"{root} is a wiki. Next: ingest, remember or ask."))
+    if workflow:
+        note("For the workflow, set the repository variable WIKIMEM_PACKAGE to where pip finds wikimem.")
 
 
 @app.command(epilog=examples("ingest chat.jsonl --team payments", "ingest slack.zip --channel ops --dry-run", "ingest"))
@@ -39,12 +46,13 @@ def ingest(
     private: Annotated[bool, Option("--private", help="Read private channels and direct messages too.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Show the diff, and write nothing.")] = False,
     again: Annotated[bool, Option("--again", help="Reconsider messages that were skipped before.")] = False,
+    refused: Annotated[bool, Option("--refused", help="Propose again what a reviewer has refused.")] = False,
     discard: Annotated[bool, Option("--discard-pending", help="Drop the pending input first.")] = False,
     model: Model = None,
     as_json: Json = False,
 ) -> None:
-    """Distil chat exports, transcripts and notes into facts, and commit them."""
-    if not files and (team is not None or again or channels or private or dry_run):
+    """Distil chat exports, transcripts and notes into facts, and commit or propose them."""
+    if not files and (team is not None or again or refused or channels or private or dry_run):
         raise WikimemError("No file is named. Name what to ingest, or - for stdin, as in: wikimem ingest chat.jsonl")
     if discard and dry_run:
         raise WikimemError("--dry-run changes nothing, and --discard-pending does. Run them one at a time.")
@@ -54,11 +62,13 @@ def ingest(
         if discard:
             memory.discard_pending()
         if inputs:
-            report = memory.ingest(inputs, team, again=again, channels=channels, private=private, dry_run=dry_run)
+            report = memory.ingest(
+                inputs, team, again=again, channels=channels, private=private, dry_run=dry_run, refused=refused
+            )
         else:
             report = memory.resume()
         result(report, as_json, views.rehearsal if dry_run else views.report)
-        if report.added and not memory.model:
+        if (report.added or report.proposed) and not memory.model:
             note(views.NO_MODEL.format("facts are the speakers' own sentences"))
 
 
@@ -75,5 +85,8 @@ def remember(
     """Keep one sentence as a fact."""
     with opened(context) as memory:
         fact = memory.remember(text, team, topic, personal=personal, replaces=replaces)
+        if fact.proposal:
+            result(fact, as_json, lambda _: review_views.proposed(memory.proposal(fact.proposal or ""), fact.id))
+            return
         replaced = [old for old in memory.facts(outdated=True, personal=personal) if old.replaced_by == fact.id]
         result(fact, as_json, lambda _: views.facts([fact, *replaced]))

@@ -1,0 +1,1 @@
+"""Review: writes wait on branches, here or as pull requests, until a person approves them."""
