@@ -27,6 +27,8 @@ REQUIRE_SIGNIN_VIEW = true
 [api]
 ; so that three pull requests already need a second page
 MAX_RESPONSE_ITEMS = 2
+[queue]
+TYPE = channel
 [oauth2]
 ENABLED = false
 [actions]

@@ -5,7 +5,7 @@ from support import git, texts
 from wikimem import WikiMemory
 
 TUESDAY, THURSDAY, FRIDAY = (f"Deploys go out on {day}." for day in ("Tuesdays", "Thursdays", "Fridays"))
-LAPTOPS, VISITORS = "Laptops are replaced every four years.", "Visitors sign in at the front desk."
+LAPTOPS, BACKUPS = "Laptops are replaced every four years.", "Staging backups are kept for 35 days."
 PAGE = "ops/deploys.md"
 
 

@@ -5,7 +5,7 @@ import secrets
 
 import pytest
 from gitea_server import Gitea
-from reviews import LAPTOPS, PAGE, THURSDAY, TUESDAY, VISITORS, commit_edit, flaws, pending, say, served, without_line
+from reviews import BACKUPS, LAPTOPS, PAGE, THURSDAY, TUESDAY, commit_edit, flaws, pending, say, served, without_line
 from support import chat_file, git
 
 from wikimem import WikimemError, WikiMemory
@@ -59,14 +59,14 @@ def test_propose_review_squash_sync_answer(forge, clones, tmp_path):
     assert bo.proposal(fact.proposal).url == pull["html_url"] and served(bo) == [TUESDAY]
     assert forge.gitea.call("GET", "/repos/issues/search?mentioned=true") == []
     forge.call("POST", "/pulls/2/reviews", event="APPROVED")
-    assert say(ana, VISITORS).proposal != fact.proposal
+    assert say(ana, BACKUPS).proposal != fact.proposal
     forge.call("POST", "/pulls/2/merge", Do="squash", MergeMessageField=pull["body"], delete_branch_after_merge=True)
     done = ana.sync()
     assert [(each.outcome, each.by) for each in done.decisions] == [("merged", "reviewer")]
     assert "Thursdays" in ana.ask("when do deploys go out?").text
     assert "Approved-by: reviewer" in git(ana.root, "log", "wikimem/decisions")
     forge.call("POST", "/pulls/3/merge", Do="merge")  # on the same page, and applied afresh by that sync
-    assert not bo.sync().proposals and served(bo) == [THURSDAY, loud, VISITORS] and flaws(bo) == []
+    assert not bo.sync().proposals and served(bo) == [THURSDAY, loud, BACKUPS] and flaws(bo) == []
     assert forge.call("GET", "/issues/1")["state"] == "open"
 
 
@@ -89,10 +89,10 @@ def test_a_deleted_line_is_refused_before_or_after_the_merge(forge, clones):
     assert pending(ana) == [LAPTOPS] and "Thursdays" not in forge.call("GET", "/pulls/1")["body"]
     forge.call("POST", "/pulls/1/merge", Do="merge")
     say(ana, THURSDAY, replaces=TUESDAY)
-    say(ana, VISITORS)
+    say(ana, BACKUPS)
     forge.delete_line(ana.proposals()[0].branch, THURSDAY)
     forge.call("POST", "/pulls/2/merge", Do="squash")
-    assert not ana.sync().proposals and served(ana) == [TUESDAY, LAPTOPS, VISITORS] and flaws(ana) == []
+    assert not ana.sync().proposals and served(ana) == [TUESDAY, LAPTOPS, BACKUPS] and flaws(ana) == []
 
 
 def test_the_commands_on_a_protected_branch_with_owners(forge, clones, run, monkeypatch):
@@ -101,7 +101,7 @@ def test_the_commands_on_a_protected_branch_with_owners(forge, clones, run, monk
     WikiMemory.init(ana.root, codeowners=True).close()
     ana.sync()
     forge.call("POST", "/branch_protections", rule_name="main", required_approvals=1)
-    taken, refused = say(ana, LAPTOPS), say(ana, VISITORS)
+    taken, refused = say(ana, LAPTOPS), say(ana, BACKUPS)
     assert taken.proposal == refused.proposal  # the request that CODEOWNERS makes is no review
     assert [user["login"] for user in forge.call("GET", "/pulls/1")["requested_reviewers"]] == ["reviewer"]
     others = [ana.remember(f"The {team} team meets on Mondays.", team).proposal for team in ("it", "hr")]

@@ -5,12 +5,12 @@ import subprocess
 import pytest
 import yaml
 from reviews import (
+    BACKUPS,
     FRIDAY,
     LAPTOPS,
     PAGE,
     THURSDAY,
     TUESDAY,
-    VISITORS,
     commit_edit,
     flaws,
     page,
@@ -57,10 +57,10 @@ def test_a_proposal_touches_nothing_and_is_served_only_once_approved(ana):
 
 def test_a_team_has_its_own_mode_and_personal_memory_is_direct(ana):
     commit_edit(ana.root, lambda text: text + '\n[teams."Front Desk"]\nreview = "direct"\n', "wikimem.toml")
-    assert ana.remember(VISITORS, "front desk").proposal is None
+    assert ana.remember(BACKUPS, "front desk").proposal is None
     assert ana.remember("I sit by the window.", personal=True).proposal is None
     assert ana.remember(LAPTOPS).proposal and ana.proposals()[0].team is None
-    assert served(ana) == [TUESDAY, VISITORS] and len(ana.facts(personal=True)) == 1
+    assert served(ana) == [TUESDAY, BACKUPS] and len(ana.facts(personal=True)) == 1
 
 
 def test_facts_join_until_25_or_a_review(ana):
@@ -81,17 +81,17 @@ def test_facts_join_until_25_or_a_review(ana):
 
 
 def test_pending_and_refused_facts_are_not_proposed_again(ana, clones, tmp_path):
-    chat = chat_file(tmp_path, f"Ana: {LAPTOPS}", f"Bo: {VISITORS}")
+    chat = chat_file(tmp_path, f"Ana: {LAPTOPS}", f"Bo: {BACKUPS}")
     rehearsed = ana.ingest(chat, "ops", dry_run=True)
     assert rehearsed.proposed == 2 and f"+- {LAPTOPS}" in rehearsed.diff and not ana.proposals()
     report = ana.ingest(chat, "ops")
     assert (report.added, report.pages, report.proposed) == (0, (), 2)
     assert ana.ingest(chat, "ops", again=True).proposed == 0
     later = chat_file(tmp_path, f"Cy: {LAPTOPS}", name="later.jsonl", day=9)
-    assert ana.ingest(later, "ops").proposed == 0 and pending(ana) == [LAPTOPS, VISITORS]
+    assert ana.ingest(later, "ops").proposed == 0 and pending(ana) == [LAPTOPS, BACKUPS]
     laptops = next(fact.id for fact in ana.proposals()[0].facts if fact.text == LAPTOPS)
     assert ana.approve(report.proposals[0], refuse=[laptops]).refused == (laptops,)
-    assert served(ana) == [TUESDAY, VISITORS] and flaws(ana) == []
+    assert served(ana) == [TUESDAY, BACKUPS] and flaws(ana) == []
     bo = clones.clone(ana.root, "bo")
     for memory in (ana, bo):
         assert memory.ingest([chat, later], "ops", again=True).refused_before == 2 and not memory.proposals()
@@ -120,14 +120,14 @@ def test_a_reviewers_commits_are_kept_when_the_base_moves(ana):
 
     theirs = commit_edit(ana.root, review, branch=proposal.branch)
     commit_edit(ana.root, lambda text: text.replace("\n\n[^", "\n- Typed by hand.\n\n[^"))
-    assert say(ana, VISITORS).proposal != proposal.id
+    assert say(ana, BACKUPS).proposal != proposal.id
     ana.sync()
     git(ana.root, "merge-base", "--is-ancestor", theirs, proposal.branch)
     git(ana.root, "merge", "--no-edit", proposal.branch)  # plain git finds no conflict
     assert [decision.outcome for decision in ana.sync().decisions] == ["merged"]
     ana.approve(ana.proposals()[0].id)
     assert all(
-        words in page(ana) for words in ("Checked.", "- Typed by hand.", "- **Work** laptops", f"- {TUESDAY}", VISITORS)
+        words in page(ana) for words in ("Checked.", "- Typed by hand.", "- **Work** laptops", f"- {TUESDAY}", BACKUPS)
     )
     assert "Thursdays" not in page(ana) and "History" not in page(ana) and flaws(ana) == []
 
@@ -224,7 +224,7 @@ def test_repairs_are_proposals_too(ana):
 def test_chat_says_proposed_and_never_saved(ana):
     with ana.chat(team="ops", learn=True) as chat:
         english, korean = chat.say(f"Remember that {LAPTOPS}"), chat.say("회의실은 3층이라고 기억해 줘")
-        chat.say(VISITORS)
+        chat.say(BACKUPS)
         report = chat.close()
     assert english.text.startswith("Proposed for ops/") and "제안했습니다" in korean.text and not english.citations
     assert (report.added, report.proposed) == (0, 1) and len(pending(ana)) == 3 and served(ana) == [TUESDAY]
@@ -246,7 +246,7 @@ def test_a_wiki_inside_a_larger_repository(tmp_path):
 def test_the_commands(run, root, tmp_path):
     assert "no review mode `prs`" in run("init", "--review", "prs", status=1)
     run("init", "--review", "branch")
-    told = run("ingest", chat_file(tmp_path, f"Ana: {LAPTOPS}", f"Bo: {VISITORS}"), "--team", "it")
+    told = run("ingest", chat_file(tmp_path, f"Ana: {LAPTOPS}", f"Bo: {BACKUPS}"), "--team", "it")
     (proposal,) = run("review", "list", "--json")
     assert "Proposed 2 facts" in told and "added" not in told and proposal["id"] in told
     assert "not in the wiki until" in run("remember", TUESDAY, "--team", "it")

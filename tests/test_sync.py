@@ -5,12 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from reviews import (
+    BACKUPS,
     FRIDAY,
     LAPTOPS,
     PAGE,
     THURSDAY,
     TUESDAY,
-    VISITORS,
     commit_edit,
     flaws,
     page,
@@ -38,7 +38,7 @@ def test_clones_that_write_at_once_converge(pair):
     ana, bo, _ = pair
     say(ana, THURSDAY, replaces=TUESDAY)
     say(bo, TUESDAY)
-    for memory, own in ((ana, "The wiki lives in git."), (bo, VISITORS)):
+    for memory, own in ((ana, "The wiki lives in git."), (bo, BACKUPS)):
         say(memory, LAPTOPS, "office")
         say(memory, own, "office")
         commit_edit(memory.root, lambda text, who=memory.root.name: text.replace("\n\n- ", f"\n\nBy {who}.\n\n- ", 1))
@@ -47,7 +47,7 @@ def test_clones_that_write_at_once_converge(pair):
     for memory in (ana, bo):
         memory.sync()
     assert git(ana.root, "rev-parse", "HEAD") == git(bo.root, "rev-parse", "HEAD")
-    assert served(bo) == [THURSDAY, LAPTOPS, "The wiki lives in git.", VISITORS] and flaws(bo) == []
+    assert served(bo) == [THURSDAY, LAPTOPS, BACKUPS, "The wiki lives in git."] and flaws(bo) == []
     sources = {fact.text: len(fact.sources) for fact in bo.facts(outdated=True)}
     assert sources[LAPTOPS] == sources[TUESDAY] == 2 and "By ana." in page(bo) and "By bo." in page(bo)
     assert not git(bo.root, "status", "--porcelain") and THURSDAY in texts(bo.search("deploys"))
@@ -85,10 +85,10 @@ def test_a_fact_that_one_clone_forgets_stays_forgotten(pair):
     ana.forget(TUESDAY)
     say(bo, LAPTOPS)
     say(bo, TUESDAY)
-    say(bo, VISITORS)
+    say(bo, BACKUPS)
     ana.sync()
     bo.sync()
-    assert served(bo) == [VISITORS] and flaws(bo) == []
+    assert served(bo) == [BACKUPS] and flaws(bo) == []
 
 
 @direct
@@ -108,11 +108,11 @@ def test_watch_syncs_on_its_interval(pair):
 def test_any_remote_gets_the_branch_and_the_next_step(pair, caplog):
     ana, bo, remote = pair
     caplog.set_level("INFO")
-    first, second = say(ana, LAPTOPS), say(bo, VISITORS)
+    first, second = say(ana, LAPTOPS), say(bo, BACKUPS)
     assert first.proposal == second.proposal and f"wikimem review approve {first.proposal}" in caplog.text
-    assert say(bo, LAPTOPS).id == first.id and pending(bo) == [LAPTOPS, VISITORS]
+    assert say(bo, LAPTOPS).id == first.id and pending(bo) == [LAPTOPS, BACKUPS]
     bo.approve(first.proposal)
-    assert ana.sync().received and served(ana) == [TUESDAY, LAPTOPS, VISITORS] and not ana.proposals()
+    assert ana.sync().received and served(ana) == [TUESDAY, LAPTOPS, BACKUPS] and not ana.proposals()
     assert git(remote, "branch", "--format=%(refname:short)").split() == ["main", "wikimem/decisions"]
 
 
@@ -123,14 +123,14 @@ def test_offline_work_queues_and_joins_what_others_published(pair, caplog, tmp_p
     git(bo.root, "remote", "set-url", "origin", str(tmp_path / "gone"))
     for memory in (ana, bo):
         memory.ingest(chat, "ops")
-    say(bo, VISITORS)
+    say(bo, BACKUPS)
     assert "Cannot fetch from origin" in caplog.text and bo.proposals()[0].queued
     with pytest.raises(WikimemError, match="Nothing is lost"):
         bo.sync()
     git(bo.root, "remote", "set-url", "origin", str(remote))
     bo.sync()
     (proposal,) = ana.sync().proposals
-    assert sorted(texts(proposal.facts)) == [LAPTOPS, VISITORS] and not bo.proposals()[0].queued
+    assert sorted(texts(proposal.facts)) == [LAPTOPS, BACKUPS] and not bo.proposals()[0].queued
 
 
 @reviewed
@@ -139,22 +139,22 @@ def test_a_fact_that_joins_a_decided_proposal_offline_gets_a_new_one(pair, tmp_p
     ana, bo, remote = pair
     first = say(ana, LAPTOPS)
     git(ana.root, "remote", "set-url", "origin", str(tmp_path / "gone"))
-    assert say(ana, VISITORS).proposal == first.proposal
+    assert say(ana, BACKUPS).proposal == first.proposal
     git(ana.root, "remote", "set-url", "origin", str(remote))
     if meanwhile == "edit":
         commit_edit(bo.root, lambda text: text + "\nLooks right.\n", branch=bo.sync().proposals[0].branch)
         bo.sync()
     else:
         getattr(bo, meanwhile)(first.proposal)
-    assert [texts(each.facts) for each in ana.sync().proposals if each.id != first.proposal] == [[VISITORS]]
-    assert pending(ana).count(VISITORS) == 1 and (LAPTOPS in pending(ana)) == (meanwhile == "edit")
+    assert [texts(each.facts) for each in ana.sync().proposals if each.id != first.proposal] == [[BACKUPS]]
+    assert pending(ana).count(BACKUPS) == 1 and (LAPTOPS in pending(ana)) == (meanwhile == "edit")
 
 
 @reviewed
 def test_a_reviewer_may_amend_and_force(pair, tmp_path):
     ana, bo, _ = pair
     chat = chat_file(tmp_path, f"Cy: {LAPTOPS}")
-    say(ana, VISITORS, "laptops")
+    say(ana, BACKUPS, "laptops")
     ana.ingest(chat, "ops")
     (proposal,) = ana.proposals()
     git(bo.root, "fetch")
@@ -163,7 +163,7 @@ def test_a_reviewer_may_amend_and_force(pair, tmp_path):
     git(bo.root, "commit", "-a", "--amend", "--no-edit")
     git(bo.root, "push", "--force")
     ana.sync()
-    assert pending(ana) == [VISITORS] and ana.ingest(chat, "ops", again=True).refused_before == 1
+    assert pending(ana) == [BACKUPS] and ana.ingest(chat, "ops", again=True).refused_before == 1
 
 
 @reviewed

@@ -24,8 +24,8 @@ def combine(common: Files, ours: Files, theirs: Files, *, theirs_win: bool = Fal
     carry_links(before, after, merged)
     if not (retyped := [path for path in common if ours[path] == common[path] or _is_retyped(path, before, after)]):
         return merged.files, clashes
-    # With the same facts in all three, what still differs is people's own text.
-    level, other = _with_facts_of(merged, before), _with_facts_of(merged, after)
+    # Given their facts, the common version differs from theirs only in what a person wrote.
+    level, other = _with_facts_of(after, before), _with_facts_of(merged, after)
     files = dict(merged.files)
     for path in retyped:
         page = merged.page(path)
@@ -33,7 +33,7 @@ def combine(common: Files, ours: Files, theirs: Files, *, theirs_win: bool = Fal
             files[path] = other.files[path]
         elif theirs[path] is None and not _is_retyped(path, before, mine):
             files[path] = merged.files[path] if page and page.entries else None
-        elif (text := _merged_text(level.files[path], files[path], other.files[path], theirs_win)) is not None:
+        elif (text := _merged_text(level.files[path], files[path], after.files[path], theirs_win)) is not None:
             files[path] = text
         elif theirs_win:
             files[path] = other.files[path]

@@ -1,7 +1,8 @@
 """Pull requests on GitHub and on Gitea or Forgejo. Their APIs differ in little more than spelling."""
 
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,7 +16,8 @@ from .hosting import GITHUB, api_of
 from .notebook import Notebook
 from .remote import Address
 
-_MERGE_ATTEMPTS = 12
+_RETRIES = 10
+_NOT_YET = re.compile("(?i)try again|was modified")
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,9 @@ class Forge:
         return list(takewhile(lambda pull: pull.updated >= since, self._pulls(f"state=closed&{order}")))
 
     def open(self, branch: str, base: str, title: str, body: str) -> Pull:
+        request = {"head": branch, "base": base, "title": title, "body": body}
         try:
-            return self._read(
-                self._api.call("POST", "/pulls", {"head": branch, "base": base, "title": title, "body": body})
-            )
+            return self._read(self._patiently("POST", "/pulls", request, lambda error: error.status == 404))
         except RefusedError as error:
             # Another clone may have been quicker. GitHub's 422 has other meanings too.
             if error.status in (409, 422) and (same := [pull for pull in self.open_pulls() if pull.branch == branch]):
@@ -85,23 +86,34 @@ class Forge:
         keys = ("Do", "head_commit_id", "MergeTitleField", "MergeMessageField")
         keys = ("merge_method", "sha", "commit_title", "commit_message") if self._is_github else keys
         body = dict(zip(keys, (way, commit, title, message), strict=True))
-        for attempts_left in reversed(range(_MERGE_ATTEMPTS)):
-            try:
-                self._api.call("PUT" if self._is_github else "POST", f"/pulls/{pull.number}/merge", body)
-                return
-            except RefusedError as error:
-                # Just after a push, either forge is still working out whether it can merge.
-                if not (attempts_left and any(words in error.said.lower() for words in ("try again", "was modified"))):
-                    raise
-                time.sleep(1)
+        method, path = "PUT" if self._is_github else "POST", f"/pulls/{pull.number}/merge"
+        self._patiently(method, path, body, lambda error: bool(_NOT_YET.search(error.said)))
 
     def line_url(self, commit: str, path: str, line: int) -> str:
         if self._is_github:
             return f"{self._web}/blob/{commit}/{quote(path)}?plain=1#L{line}"
         return f"{self._web}/src/commit/{commit}/{quote(path)}?display=source#L{line}"
 
+    def _patiently(
+        self, method: str, path: str, body: Mapping[str, object], is_early: Callable[[RefusedError], bool]
+    ) -> Any:
+        """Just after a push, a forge is still taking it in."""
+        for _ in range(_RETRIES):
+            try:
+                return self._api.call(method, path, body)
+            except RefusedError as error:
+                if not is_early(error):
+                    raise
+                time.sleep(1)
+        return self._api.call(method, path, body)
+
     def _pulls(self, query: str) -> Iterator[Pull]:
-        return map(self._read, self._api.each(f"/pulls?{query}&{self._page}"))
+        try:
+            yield from map(self._read, self._api.each(f"/pulls?{query}&{self._page}"))
+        except RefusedError as error:
+            # Gitea denies that a repository has pull requests at all, until a moment after its first push.
+            if error.status != 404 or not self._api.call("GET", "").get("has_pull_requests"):
+                raise
 
     def _reviews(self, pull: Pull) -> Iterator[Any]:
         return self._api.each(f"/pulls/{pull.number}/reviews?{self._page}")

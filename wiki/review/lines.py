@@ -22,7 +22,7 @@ def merge_lines(common: bytes, ours: bytes, theirs: bytes, *, is_page: bool, the
     merged, at = list[bytes](), 0
     for start, end, new in sorted([*(hunk for hunk in mine if hunk not in contested), *other], key=lambda h: h[:2]):
         merged += [*lines[at:start], *new]
-        at = end
+        at = max(at, end)
     merged += lines[at:]
     return b"".join([*(line if line.endswith((b"\n", b"\r")) else line + b"\n" for line in merged[:-1]), *merged[-1:]])
 
@@ -35,5 +35,5 @@ def _hunks(lines: list[bytes], changed: bytes) -> list[Hunk]:
 
 def _overlap(one: Hunk, other: Hunk, is_page: bool) -> bool:
     if is_page:
-        return one[0] < other[1] and other[0] < one[1]
+        return max(one[0], other[0]) < min(one[1], other[1])
     return one[0] <= other[1] and other[0] <= one[1]  # as careful as git, since it may be a program
