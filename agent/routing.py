@@ -38,7 +38,11 @@ class Router:
         from ..wiki.review.proposing import Proposing
 
         with self.publishing([team]):
-            yield Distiller(Proposing(self._wiki, team, with_refused=with_refused), self._workspace.index)
+            distillers, key = self._thread.distillers, (team, with_refused)
+            if key not in distillers:  # an export may be hundreds of files
+                wiki = Proposing(self._wiki, team, with_refused=with_refused)
+                distillers[key] = Distiller(wiki, self._workspace.index)
+            yield distillers[key]
 
     def rehearsal(self, team: str | None, *, with_refused: bool) -> DryRun:
         if self.mode(team) == "direct":
@@ -51,17 +55,17 @@ class Router:
     def publishing(self, teams: Iterable[str | None]) -> Iterator[None]:
         """Hear what other clones have proposed before these writes, and publish after them. Nested, it does so once."""
         modes = set(map(self.mode, teams)) - {"direct"}
-        if not modes or getattr(self._thread, "is_publishing", False):
+        if not modes or hasattr(self._thread, "distillers"):
             yield
             return
         from ..wiki.review import desk
 
-        self._thread.is_publishing = True
+        self._thread.distillers = {}
         try:
             is_online = "pr" in modes and desk.listen(self._wiki)
             yield
         finally:
-            self._thread.is_publishing = False
+            del self._thread.distillers
         try:
             self._wiki.repository.check_ready()
         except WikimemError as error:

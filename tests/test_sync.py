@@ -207,3 +207,42 @@ def test_a_missing_remote_is_told_and_the_proposal_kept(clones, caplog):
         ana.sync()
     git(ana.root, "remote", "add", "origin", str(clones.bare()))
     assert [proposal.queued for proposal in ana.sync().proposals] == [False]
+
+
+@reviewed
+def test_nobody_approves_a_fact_that_joined_unseen(pair):
+    ana, bo, _ = pair
+    fact = say(ana, LAPTOPS)
+    say(bo, BACKUPS)
+    with pytest.raises(WikimemError, match="has gained facts"):
+        ana.approve(fact.proposal)
+    assert len(ana.approve(fact.proposal).approved) == 2
+
+
+@reviewed
+def test_one_fact_pushed_by_two_clones_at_once_is_proposed_once(pair, tmp_path):
+    ana, bo, remote = pair
+    git(bo.root, "remote", "set-url", "origin", str(tmp_path / "gone"))
+    say(ana, LAPTOPS)
+    say(bo, LAPTOPS)
+    git(bo.root, "push", str(remote), bo.proposals()[0].branch)
+    git(bo.root, "remote", "set-url", "origin", str(remote))
+    assert [decision.outcome for decision in ana.sync().decisions] == ["withdrawn"]
+    assert bo.sync().proposals == ana.sync().proposals and pending(bo) == [LAPTOPS]
+
+
+@reviewed
+def test_a_protected_base_is_mended_by_a_proposal(pair):
+    ana, bo, remote = pair
+    say(ana, THURSDAY, replaces=TUESDAY)
+    say(ana, LAPTOPS)
+    branch = bo.sync().proposals[0].branch
+    commit_edit(bo.root, lambda text: without_line(text, THURSDAY), branch=branch)
+    git(bo.root, "push", "origin", branch, f"{branch}:main")
+    hook = write(remote, "hooks/update", '#!/bin/sh\ntest "$1" != refs/heads/main\n')
+    hook.chmod(0o755)
+    (mending,) = ana.sync().proposals
+    assert [(fact.action, fact.text) for fact in mending.facts] == [("restore", TUESDAY)]
+    hook.unlink()
+    ana.approve(mending.id)
+    assert served(ana) == [TUESDAY, LAPTOPS] and flaws(ana) == []

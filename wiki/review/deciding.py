@@ -13,7 +13,7 @@ from .shelf import Shelf
 
 def find(shelf: Shelf, name: str) -> Reading:
     """By its id or its branch."""
-    name = name.strip()
+    name = shelf.notebook.joined.get(name.strip(), name.strip())
     for branch in shelf.unsettled():
         if name.lower() == branch.id or name in (branch.name, branch.name.rpartition("/")[2]):
             if (reading := Reading(shelf, branch)).is_spent:

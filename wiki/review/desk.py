@@ -35,7 +35,7 @@ def approve(
 ) -> Decision:
     with exchanging(wiki, whole=False) as exchange:
         shelf = exchange.shelf
-        is_public = _catch_up(exchange, name)
+        is_public = _catch_up(exchange, name, is_for_all=only is None)
         with wiki.locked():
             require_on(shelf.trees, shelf.base)
             reading = deciding.find(shelf, name)
@@ -76,12 +76,12 @@ def approve(
 def reject(wiki: Wiki, name: str, by: str, only: Collection[str] | None) -> Decision:
     with exchanging(wiki, whole=False) as exchange:
         shelf = exchange.shelf
-        is_public = _catch_up(exchange, name)
+        is_public = _catch_up(exchange, name, is_for_all=only is None)
         with wiki.locked():
             reading = deciding.find(shelf, name)
             refused = reading.facts if only is None else deciding.named(reading, only)
             if only is None or (rest := deciding.without(reading, refused, by)).is_spent:
-                decision = settle_refused(reading, "rejected", by)
+                decision = settle_refused(reading, "refused", by)
                 if not shelf.is_checked_out(reading.branch):
                     shelf.put(shelf.again(reading.branch), "")
             else:
@@ -117,16 +117,25 @@ def _exchange(wiki: Wiki, *, whole: bool, quiet_if_online: bool) -> bool:
     return bool(exchange.remote)
 
 
-def _catch_up(exchange: Exchange, name: str) -> bool:
+def _catch_up(exchange: Exchange, name: str, *, is_for_all: bool) -> bool:
     """Whether the proposal is on the remote, or meant for it. If so, the latest is fetched."""
-    shelf = exchange.shelf
+    shelf, seen = exchange.shelf, None
     try:
-        if not shelf.is_public(deciding.find(shelf, name).branch):
+        reading = deciding.find(shelf, name)
+        if not shelf.is_public(reading.branch):
             return False
+        seen = {fact.id for fact in reading.facts}
     except WikimemError:
         if "pr" not in shelf.wiki.settings.modes:
             raise
     exchange.run()
+    reading = deciding.find(shelf, name)
+    if is_for_all and seen is not None and any(fact.id not in seen for fact in reading.facts):
+        proposal = reading.branch.id
+        raise WikimemError(
+            f"Proposal {proposal} has gained facts since this clone last saw it. Read `wikimem review show "
+            f"{proposal}`, and then decide again."
+        )
     return bool(shelf.remote)
 
 

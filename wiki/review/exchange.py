@@ -12,10 +12,11 @@ from ..errors import WikimemError
 from ..store import Wiki
 from . import hosting, mainline
 from .deciding import merge_here
+from .ledger import Settlement
 from .notebook import Notebook
 from .proposal import Decision
 from .publishing import Publisher
-from .reading import Reading
+from .reading import Reading, all_readings
 from .remote import OfflineError, OvertakenError, Remote
 from .settling import mend_base, rescue, settle_merged, settle_refused
 from .shelf import Branch, Shelf
@@ -76,23 +77,36 @@ class Exchange:
         if self.remote:
             with self.step():
                 self._learn(closed)
-        for branch in shelf.unsettled():
-            if self._is_whole or shelf.is_public(branch):
-                with self.step():
-                    self._settle_if_ended(branch)
-        settled = [(branch, how) for branch in shelf.branches() if (how := shelf.ledger.settlement(branch.id))]
-        cleared = []
-        for branch, settlement in settled:
-            with self.step(), shelf.wiki.locked():
-                if new := rescue(shelf, shelf.again(branch), settlement):
-                    self.notes.append(f"Facts that came too late for {branch.id} are in proposal {new.id}.")
-                shelf.put(shelf.again(branch), "")
-                cleared.append((branch, settlement))
         publisher = Publisher(self)
+        self._settle_ended()
+        cleared = self._clear_settled()
+        publisher.sort_out()
+        if any(reading.is_spent for reading in all_readings(shelf)):  # emptied just now
+            self._settle_ended()
+            cleared = self._clear_settled()
         publisher.publish_all()
         publisher.share_decisions(cleared)
         if self._is_whole:
             self._level_base()
+
+    def _settle_ended(self) -> None:
+        for branch in self.shelf.unsettled():
+            if self._is_whole or self.shelf.is_public(branch):
+                with self.step():
+                    self._settle_if_ended(branch)
+
+    def _clear_settled(self) -> list[tuple[Branch, Settlement]]:
+        """Delete their branches here. Gives those that may now go from the remote too."""
+        shelf, cleared = self.shelf, []
+        settled = shelf.ledger.names("settled")
+        for branch in shelf.branches():
+            if branch.id in settled and (settlement := shelf.ledger.settlement(branch.id)):
+                with self.step(), shelf.wiki.locked():
+                    if (new := rescue(shelf, shelf.again(branch), settlement)) and branch.local:
+                        self.notes.append(f"Facts that came too late for {branch.id} are in proposal {new.id}.")
+                    shelf.put(shelf.again(branch), "")
+                    cleared.append((branch, settlement))
+        return cleared
 
     def _connect(self) -> list["Pull"]:
         """Fetch, and give the pull requests that have ended. They are listed first, so the base has all that merged."""
@@ -118,6 +132,9 @@ class Exchange:
         with self.step():
             remote.fetch()
             self.remote = remote
+            if not self.kind and self.problems and isinstance(self.problems[-1], OfflineError):
+                self.kind = hosting.NONE  # git answers and no web server does
+                self.problems.pop()
         return closed
 
     def _find_forge(self, remote: Remote) -> None:
@@ -128,7 +145,7 @@ class Exchange:
         if "pr" not in self.shelf.wiki.settings.modes and not any(b.fetched for b in self.shelf.branches()):
             with suppress(OfflineError):  # only git may need the token
                 kind = hosting.kind_of(address, notebook.forge) if remote.takes_token else hosting.NONE
-                remote.token = hosting.token_for(kind, address)[1]
+                notebook.forge, remote.token = "" if kind == hosting.NONE else kind, hosting.token_for(kind, address)[1]
             return
         self.kind = hosting.kind_of(address, notebook.forge)
         notebook.forge = "" if self.kind == hosting.NONE else self.kind

@@ -18,7 +18,7 @@ NAME = "decisions"
 
 @dataclass(frozen=True)
 class Settlement:
-    outcome: str  # "merged", "closed" on the forge, or "rejected" here
+    outcome: str  # "merged", "refused" or "withdrawn"; or "closed" on the forge, where it may be opened again
     commit: str
     facts: tuple[str, ...]
 

@@ -21,6 +21,7 @@ class Heard(BaseModel):
 class Notebook(BaseModel):
     remote: str = ""  # a hash of the address that all this came from
     proposals: dict[str, Heard] = {}
+    joined: dict[str, str] = {}  # the proposal that each has become part of
     forge: str = ""
     closed_until: float = 0  # the pull requests that were closed before this time have been looked at
     limited_until: float = 0

@@ -12,7 +12,7 @@ from .carrying import Clash
 from .standing import Standing, standings
 
 Action = Literal["add", "replace", "record", "confirm", "retire", "restore", "move", "reword", "remove"]
-Outcome = Literal["merged", "refused", "open"]
+Outcome = Literal["merged", "refused", "withdrawn", "open"]  # withdrawn: another proposal holds its facts
 NEW: tuple[Action, ...] = ("add", "replace", "record")
 
 

@@ -31,6 +31,7 @@ class Proposing(DryRun):
         super().__init__(wiki)
         self._wiki, self._with_refused, self._is_dry = wiki, with_refused, dry_run
         self._team = team_of(wiki.team_folder(team)) or None
+        self._shelf = Shelf(wiki)
         self._look()
 
     def facts(self) -> list[Fact]:
@@ -61,10 +62,10 @@ class Proposing(DryRun):
                 self._look()
 
     def _look(self) -> None:
-        self._shelf = shelf = Shelf(self._wiki)
+        shelf = self._shelf
         trees, prefix = shelf.trees, shelf.trees.prefix
         own = shelf.new_branch(self._team)
-        self._readings = [r for r in open_readings(shelf) if r.branch.team == own.team and not r.is_repair]
+        self._readings = [r for r in open_readings(shelf, lambda branch: branch.team == own.team) if not r.is_repair]
         self._base, head = shelf.base_of(own), trees.top.head() or shelf.base_of(own)
         since = trees.fork(head, self._base) or self._base
         older, files = trees.pages(since, self._base)
@@ -73,11 +74,8 @@ class Proposing(DryRun):
         }
         self._pending, self._elsewhere = dict[str, str](), list[Fact]()
         for reading in sorted(self._readings, key=lambda reading: bool(reading.room)):
-            before, after = trees.pages(reading.since, reading.current)
-            laid |= {} if reading.clashes else after
-            old = standings(Edition(before))
-            changed = (standing.fact for id_, standing in standings(Edition(after)).items() if standing != old.get(id_))
-            self._elsewhere += [replace(fact, path=fact.path.removeprefix(prefix)) for fact in changed]
+            laid |= {} if reading.clashes else trees.pages(reading.since, reading.current)[1]
+            self._elsewhere += reading.outcome
             self._pending |= {fact.id: reading.branch.id for fact in reading.facts if fact.action in NEW}
         self.start_from({path.removeprefix(prefix): data for path, data in laid.items() if path.startswith(prefix)})
         superseded = standings(Edition(older))
@@ -85,12 +83,10 @@ class Proposing(DryRun):
 
     def _propose(self, draft: Draft, author: str | None) -> dict[str, str]:
         """Fill the team's open proposal, then new ones. No branch moves until all the commits are made."""
+        earlier = {fact.replaced_by: fact.id for fact in draft.facts.values() if fact.id not in draft.edits}
         for id_ in draft.replaced:  # grows as it goes: a pending fact that is replaced brings along what it replaced
-            for earlier in (
-                [fact for fact in draft.facts.values() if fact.replaced_by == id_] if id_ in self._pending else []
-            ):
-                if earlier.id not in draft.edits:
-                    draft.retire(earlier.id, by=id_)
+            if id_ in self._pending and id_ in earlier:
+                draft.retire(earlier.pop(id_), by=id_)
         groups, placed, tips = _groups(draft), dict[str, str](), dict[Branch, str]()
         joinable = [reading for reading in self._readings if reading.room]
         while groups:

@@ -9,7 +9,7 @@ from . import hosting, mainline
 from .ledger import Settlement
 from .pulltext import body_of, title_of
 from .reading import Reading, open_readings
-from .settling import fold, spin_off
+from .settling import fold, spin_off, without_repeats
 from .shelf import Branch
 
 if TYPE_CHECKING:
@@ -21,7 +21,8 @@ class Publisher:
         self._exchange, self._shelf = exchange, exchange.shelf
         self._remote, self._forge = exchange.remote, exchange.forge
 
-    def publish_all(self) -> None:
+    def sort_out(self) -> None:
+        """Make what this clone has written fit what the others have done meanwhile."""
         shelf, step = self._shelf, self._exchange.step
         if self._remote:
             for branch in (branch for branch in shelf.unsettled() if branch.fetched):
@@ -30,8 +31,12 @@ class Publisher:
             for branch in (branch for branch in shelf.unsettled() if shelf.is_public(branch) and not branch.fetched):
                 with step():
                     self._join_published(branch)
-        for branch in shelf.unsettled():
             with step():
+                self._drop_repeats()
+
+    def publish_all(self) -> None:
+        for branch in self._shelf.unsettled():
+            with self._exchange.step():
                 self.publish(branch)
 
     def publish(self, branch: Branch) -> Reading:
@@ -106,12 +111,25 @@ class Publisher:
     def _join_published(self, branch: Branch) -> None:
         shelf = self._shelf
         with shelf.wiki.locked():
-            others = [r for r in open_readings(shelf) if r.branch.fetched and r.branch.team == branch.team]
-            if not others or shelf.is_checked_out(branch):
+            others = open_readings(shelf, lambda other: other.fetched and other.team == branch.team)
+            if not others or shelf.is_checked_out(branch) or shelf.notebook.of(branch.id).pushed:
                 return
             ours = Reading(shelf, shelf.again(branch))
-            if not (ours.is_reviewed or ours.is_repair or ours.clashes) and (joined := fold(ours, others)):
+            if not (ours.is_spent or ours.is_reviewed or ours.is_repair or ours.clashes) and (
+                joined := fold(ours, others)
+            ):
+                shelf.notebook.joined[branch.id] = joined.id
                 self._exchange.notes.append(f"Proposal {branch.id} has joined {joined.id}.")
+
+    def _drop_repeats(self) -> None:
+        """Two clones that push at the same instant may each open a pull request for one fact. The older keeps it."""
+        shelf = self._shelf
+        with shelf.wiki.locked():
+            published = [r for r in open_readings(shelf, lambda branch: branch.fetched) if not r.is_repair]
+            for at, ours in enumerate(published):
+                older = [other for other in published[:at] if other.branch.team == ours.branch.team]
+                if older and not (ours.is_reviewed or ours.clashes or shelf.is_checked_out(ours.branch)):
+                    shelf.put(ours.branch, without_repeats(ours, older))
 
     def _describe(self, reading: Reading) -> None:
         forge, shelf, name = self._forge, self._shelf, reading.branch.name

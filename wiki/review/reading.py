@@ -1,21 +1,25 @@
 """One proposal, brought up to date in memory: with what reviewers did to it, and with a base that has moved."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from itertools import dropwhile
 
 from ..draft import commit_message
+from ..edition import Edition
 from ..errors import WikimemError
+from ..facts import Fact
 from ..repository import author_name
 from ..seal import TRAILER
 from ..text import shorten
 from .carrying import Clash
 from .combining import withdraw
 from .ledger import refusal_names
+from .notebook import Heard
 from .proposal import NEW, Proposal, ProposedFact, proposed_facts
 from .shelf import Branch, Shelf
+from .standing import standings
 from .trees import Merged
 
 MOST_FACTS = 25
@@ -50,7 +54,7 @@ class Reading:
 
     def __init__(self, shelf: Shelf, branch: Branch, tip: str = "") -> None:
         self.shelf, self.branch, self.trees = shelf, branch, shelf.trees
-        self.base, self._heard = shelf.base_of(branch), shelf.notebook.proposals.get(branch.id)
+        self.base = shelf.base_of(branch)
         self.tip = tip or self._both_tips()
 
     @cached_property
@@ -76,7 +80,7 @@ class Reading:
     @property
     def is_reviewed(self) -> bool:
         touched = any(commit.is_by_hand or commit.is_refusal for commit in self.commits)
-        return touched or bool(self._heard and self._heard.reviewed)
+        return touched or self._heard.reviewed
 
     @property
     def room(self) -> int:
@@ -95,7 +99,7 @@ class Reading:
     def deleted(self) -> list[ProposedFact]:
         """The new facts whose lines a reviewer has deleted on the branch."""
         edits = [(c.parents[0], c.id) for c in self.commits[:-1] if c.is_by_hand]
-        pushed = self._heard.pushed if self._heard else ""
+        pushed = self._heard.pushed
         if pushed and self.trees.resolve(pushed) and self._is_rewritten(pushed, self.tip):
             edits.append((pushed, self.tip))
         deleted: dict[str, ProposedFact] = {}
@@ -139,6 +143,13 @@ class Reading:
         before, after = self.trees.pages(self.since, self.current)
         return proposed_facts(before, after, self.trees.prefix, self.clashes)
 
+    @cached_property
+    def outcome(self) -> list[Fact]:
+        """Each fact that it touches, as that would then stand. Paths are from the wiki's root."""
+        old, new = (standings(Edition(files)) for files in self.trees.pages(self.since, self.current))
+        changed = (standing.fact for id_, standing in new.items() if standing != old.get(id_))
+        return [replace(fact, path=fact.path.removeprefix(self.trees.prefix)) for fact in changed]
+
     @property
     def since(self) -> str:
         return self.trees.fork(self.base, self.current)
@@ -158,7 +169,7 @@ class Reading:
             paths,
             tuple(describe(clash, prefix) for clash in self.clashes),
             self.is_reviewed,
-            heard.url if heard and heard.url else None,
+            heard.url or None,
             self.shelf.is_public(self.branch)
             and not self.trees.holds(self.branch.fetched, self.branch.local or self.tip),
         )
@@ -209,13 +220,17 @@ class Reading:
         return not (self.trees.holds(new, old) or self.trees.holds(old, new))
 
     @property
+    def _heard(self) -> Heard:
+        return self.shelf.notebook.proposals.get(self.branch.id) or Heard()
+
+    @property
     def _fork(self) -> str:
         return self.trees.fork(self.base, self.tip) or self.start
 
     def _both_tips(self) -> str:
         """One commit with all that was done here and on the remote."""
         trees, local, fetched = self.trees, self.branch.local, self.branch.fetched
-        pushed = self._heard.pushed if self._heard and trees.holds(local, self._heard.pushed) else ""
+        pushed = self._heard.pushed if trees.holds(local, self._heard.pushed) else ""
         is_forced = bool(pushed and fetched) and self._is_rewritten(pushed, fetched)
         if not local or trees.holds(fetched, local) or (is_forced and local == pushed):
             return fetched
@@ -235,7 +250,17 @@ def describe(clash: Clash, prefix: str) -> str:
     return f"{clash.path.removeprefix(prefix)}: {clash.message}" if clash.path else clash.message
 
 
-def open_readings(shelf: Shelf) -> list[Reading]:
+def open_readings(shelf: Shelf, wanted: Callable[[Branch], object] = bool) -> list[Reading]:
     """The proposals that wait for a decision, oldest first."""
-    readings = (Reading(shelf, branch) for branch in shelf.unsettled())
-    return sorted((reading for reading in readings if not reading.is_spent), key=lambda r: r.commits[-1].time)
+    readings = (reading for reading in all_readings(shelf, wanted) if not reading.is_spent)
+    return sorted(readings, key=lambda reading: (reading.commits[-1].time, reading.branch.id))
+
+
+def all_readings(shelf: Shelf, wanted: Callable[[Branch], object] = bool) -> list[Reading]:
+    """Remembered, since a long ingest looks at every proposal before each write, and few of them have changed."""
+    branches = list(filter(wanted, shelf.unsettled()))
+    bases = shelf.base_tips() if branches else ("", "")
+    for branch in branches:
+        if (branch, bases) not in shelf.readings:
+            shelf.readings[branch, bases] = Reading(shelf, branch)
+    return [shelf.readings[branch, bases] for branch in branches]

@@ -12,7 +12,7 @@ from ..repairs import is_bare
 from ..text import digest, shorten
 from .combining import take_out
 from .ledger import Settlement, refusal_names
-from .proposal import NEW, Decision, ProposedFact
+from .proposal import Decision, Outcome, ProposedFact
 from .reading import PROPOSAL, Reading
 from .shelf import Branch, Shelf
 from .standing import standings
@@ -22,13 +22,15 @@ def settle_merged(reading: Reading, by: str) -> Decision:
     """`reading` is of the commit that was merged."""
     deleted = _ids(reading.deleted)
     approved = [fact for fact in reading.own(reading.tip) if not (deleted and fact.action == "retire")]
-    outcome = "merged" if approved or not deleted else "rejected"
-    verb = "Approve" if outcome == "merged" else "Refuse"
+    outcome: Outcome = "merged" if approved or reading.is_repair else "refused" if deleted else "withdrawn"
+    verb = {"merged": "Approve", "refused": "Refuse", "withdrawn": "Withdraw"}[outcome]
     refused_by = reading.reviewers if deleted else ""
-    message = reading.message(f"{verb} {reading.branch.name}", approved_by=by * bool(approved), refused_by=refused_by)
+    message = reading.message(
+        f"{verb} {reading.branch.name}", approved_by=by * (outcome == "merged"), refused_by=refused_by
+    )
     settlement = Settlement(outcome, reading.tip, (*_ids(approved), *deleted))
     reading.shelf.ledger.record(message, refusal_names(reading.deleted, approved), (reading.branch.id, settlement))
-    return Decision(reading.branch.id, "merged" if outcome == "merged" else "refused", by, _ids(approved), deleted)
+    return Decision(reading.branch.id, outcome, by, _ids(approved), deleted)
 
 
 def settle_refused(reading: Reading, outcome: str, by: str) -> Decision:
@@ -85,11 +87,19 @@ def fold(ours: Reading, published: Sequence[Reading]) -> Branch | None:
                 joined = shelf.put(other.branch, commit if merged.blobs else other.current)
                 shelf.put(ours.branch, "")
                 return joined
-    pending = [fact for other in published for fact in other.facts]
+    rest = without_repeats(ours, published)
+    if trees.merge(ours.base, rest).blobs:
+        shelf.put(ours.branch, rest)
+        return None
+    shelf.put(ours.branch, "")
+    return next(other.branch for other in published if any(_is_among(fact, other.facts) for fact in ours.facts))
+
+
+def without_repeats(ours: Reading, others: Sequence[Reading]) -> str:
+    """A commit without the facts that these other proposals hold too."""
+    pending = [fact for other in others for fact in other.facts]
     twice = [fact.id for fact in ours.facts if fact.action in ("add", "replace") and _is_among(fact, pending)]
-    rest = ours.without(ours.current, twice, ours.message("Leave out what another proposal holds"))
-    shelf.put(ours.branch, rest if trees.merge(ours.base, rest).blobs or ours.clashes else "")
-    return None
+    return ours.without(ours.current, twice, ours.message("Leave out what another proposal holds"))
 
 
 def _propose_anew(reading: Reading, commit: str, since: str) -> Branch | None:
@@ -105,9 +115,10 @@ def _propose_anew(reading: Reading, commit: str, since: str) -> Branch | None:
 
 
 def _is_among(fact: ProposedFact, others: Sequence[ProposedFact]) -> bool:
-    return any(
-        fact.id == other.id or (other.action in NEW and folded(other.text) == folded(fact.text)) for other in others
-    )
+    def change(one: ProposedFact) -> object:
+        return one.action, folded(one.text), [old.id for old in one.old]
+
+    return change(fact) in map(change, others)
 
 
 def _message(reading: Reading, facts: Sequence[ProposedFact]) -> str:

@@ -4,6 +4,7 @@ import re
 import secrets
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from .. import settings
 from ..errors import WikimemError
@@ -12,6 +13,9 @@ from ..store import Wiki
 from .ledger import Ledger
 from .notebook import Notebook
 from .trees import Trees
+
+if TYPE_CHECKING:
+    from .reading import Reading
 
 _NAME = re.compile(r"(?:(?P<team>[^/]+)-)?(?P<id>[0-9a-f]{6})")
 
@@ -35,6 +39,7 @@ class Shelf:
     def __init__(self, wiki: Wiki) -> None:
         self.wiki, self.trees = wiki, Trees(wiki.repository)
         self.notebook = Notebook.load(wiki.local_dir)
+        self.readings: dict[tuple[Branch, tuple[str, str]], Reading] = {}  # by where it and the base stood
         # One repository may hold several wikis.
         self.namespace = f"wikimem/{wiki.local_dir.name}/" if wiki.repository.prefix else "wikimem/"
 
@@ -69,8 +74,9 @@ class Shelf:
 
     def base_tips(self) -> tuple[str, str]:
         """Here, and on the remote."""
-        fetched = self.trees.resolve(f"refs/remotes/{self.remote}/{self.base}") if self.remote else ""
-        return self.trees.resolve(f"refs/heads/{self.base}"), fetched
+        names = (f"refs/heads/{self.base}", f"refs/remotes/{self.remote or 'origin'}/{self.base}")
+        tips = self.trees.refs(*names)
+        return tips.get(names[0], ""), tips.get(names[1], "")
 
     def base_of(self, branch: Branch) -> str:
         """A pull request starts from the remote's base, or it would carry along what the person has not pushed."""
@@ -85,10 +91,13 @@ class Shelf:
 
     def branches(self) -> list[Branch]:
         """Settled ones too, until they are cleared away."""
-        local = self.trees.refs(f"refs/heads/{self.namespace}")
-        fetched = self.trees.refs(f"refs/remotes/{self.remote}/{self.namespace}") if self.remote else {}
-        names = sorted(name for name in {*local, *fetched} if _NAME.fullmatch(name))
-        return [Branch(self.namespace + name, local.get(name, ""), fetched.get(name, "")) for name in names]
+        folders = ("refs/heads/", f"refs/remotes/{self.remote or 'origin'}/")
+        tips = self.trees.refs(*(folder + self.namespace for folder in folders))
+        names = {ref.removeprefix(folder) for ref in tips for folder in folders}
+        return [
+            Branch(name, *(tips.get(folder + name, "") for folder in folders))
+            for name in sorted(filter(self.is_proposal, names))
+        ]
 
     def unsettled(self) -> list[Branch]:
         branches = self.branches()

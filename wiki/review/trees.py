@@ -39,10 +39,9 @@ class Trees:
     def resolve(self, ref: str) -> str:
         return self.git("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}", may_fail=True)
 
-    def refs(self, folder: str) -> dict[str, str]:
-        """The commits of the refs under a folder, by the rest of their names."""
-        listing = self.git("for-each-ref", "--format=%(objectname) %(refname)", folder).split("\n")
-        return {name.removeprefix(folder): commit for commit, _, name in (ref.partition(" ") for ref in listing if ref)}
+    def refs(self, *patterns: str) -> dict[str, str]:
+        listing = self.git("for-each-ref", "--format=%(objectname) %(refname)", *patterns).split("\n")
+        return {name: commit for commit, _, name in (ref.partition(" ") for ref in listing if ref)}
 
     def holds(self, commit: str, ancestor: str) -> bool:
         return bool(commit and ancestor) and (commit == ancestor or self.fork(commit, ancestor) == ancestor)

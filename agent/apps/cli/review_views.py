@@ -11,7 +11,7 @@ from .terminal import note, show
 from .views import counted
 
 if TYPE_CHECKING:
-    from .... import Decision, Proposal, ProposedFact, Sync
+    from .... import Decision, Fact, Proposal, ProposedFact, Sync
 
 
 def proposals(found: Sequence[Proposal]) -> None:
@@ -32,11 +32,12 @@ def proposal(shown: Proposal) -> None:
     note(f"\n`wikimem review approve {shown.id}` takes all, or all but `--except FACT`. `reject` refuses all.")
 
 
-def proposed(holder: Proposal, fact_id: str) -> None:
-    for fact in (fact for fact in holder.facts if fact.id == fact_id):
-        show(fact.path, fg="cyan")
-        _fact(fact)
-    show(f"Proposed in {holder.id}. It is not in the wiki until a reviewer approves it.")
+def proposed(fact: Fact, waiting: Sequence[Proposal]) -> None:
+    holder, shown = next(((each, one) for each in waiting for one in each.facts if one.id == fact.id), (None, None))
+    show(fact.path, fg="cyan")
+    if shown:
+        _fact(shown)
+    show(f"Proposed in {holder.id if holder else fact.proposal}. It is not in the wiki until a reviewer approves it.")
 
 
 def decision(made: Decision) -> None:

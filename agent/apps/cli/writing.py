@@ -86,7 +86,7 @@ def remember(
     with opened(context) as memory:
         fact = memory.remember(text, team, topic, personal=personal, replaces=replaces)
         if fact.proposal:
-            result(fact, as_json, lambda _: review_views.proposed(memory.proposal(fact.proposal or ""), fact.id))
+            result(fact, as_json, lambda _: review_views.proposed(fact, memory.proposals()))
             return
         replaced = [old for old in memory.facts(outdated=True, personal=personal) if old.replaced_by == fact.id]
         result(fact, as_json, lambda _: views.facts([fact, *replaced]))
