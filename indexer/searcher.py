@@ -17,7 +17,7 @@ from .terms import query_terms
 from .vectors import VectorIndex
 
 _MOST_TERMS = 200
-_CONTEXT_EMPHASIS = 0.6
+_CONTEXT_EMPHASIS = 0.3
 
 
 class Searcher:
@@ -51,7 +51,9 @@ class Searcher:
         cosines = vectors.similarities(question.vector, within)
         if not vectors.is_complete:
             within &= (cosines > 0) | (coverage.passages > 0)
-        evidence = ranking.Evidence(cosines, coverage, within, question.words, self._catalog.words_of)
+        evidence = ranking.Evidence(
+            cosines, vectors.blandness(), coverage, within, question.words, self._catalog.words_of
+        )
         positions, scores = ranking.rank(layout, evidence, query.limit)
         same_language = layout.korean == is_korean(query.text)
         fits = fit(cosines[positions], coverage.passages[positions])

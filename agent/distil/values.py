@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from . import cues
 
@@ -24,16 +25,37 @@ _KINDS = {
     "monthday": rf"\b\d\d?{_TH}\b|(?<=매[월달] )\d\d?일",
     "clock": r"\d\d?(?::\d\d)? ?[ap]m\b|\d\d?:\d\d|\d\d?시(?!간)(?: ?반| ?\d\d?분)?|\bnoon\b"
     r"|(?<=\bat )\d\d?\b(?![,.]?\d| ?%| (?!on\b|every\b|now\b|from\b|instead\b|in\b)[a-z])",
-    "money": rf"[$€£₩] ?{_N} ?k?\b|{_N} ?(?:[천만억] ?)*원|{_N} ?k? ?(?:dollars|euros?|pounds|won|usd|eur|krw|달러)",
+    "money": rf"[$€£₩] ?{_N} ?k?\b|(?:{_N} ?[만억] ?)?{_N} ?(?:[백천만억] ?)*원"
+    rf"|{_N} ?k? ?(?:dollars|euros?|pounds|won|usd|eur|krw|달러)",
     "percent": rf"{_N} ?(?:%|percent|퍼센트|프로)",
-    "hours": rf"{_N}[ -]?(?:(?:sec(?:ond)?|min(?:ute)?|hour)s?\b|m?s\b|h\b|초|분(?!기)|시간)",
+    "hours": rf"{_N}[ -]?(?:(?:sec(?:ond)?|min(?:ute)?|hour)s?\b|m?s(?![a-z])|h\b|초|분(?!기)|시간)",
     "days": rf"{_N}[ -]?(?:(?:business |working )?(?:day|week|month|year)s?\b|영업일|일|주|개월|달|년)",
     # A bare number may be a name, as in "room 2 is free"; these are the places where it is an amount.
-    "count": rf"{_N} ?(?:[kmgt]b\b|[명개회건번장대곳])|(?:(?<=\b(?:is|to|of) )|(?<=\bnow )|(?<=[은는] )){_N}"
-    rf"|(?<=\bfrom ){_N}|{_N}(?= (?!is\b|has\b|was\b|does\b|goes\b)(?:[a-z]+s\b|[a-z]+(?:/| per )))",
+    "count": rf"{_N} ?(?:[kmgt]b(?![a-z])|[명개회건번장대곳층줄])"
+    rf"|(?:(?<=\b(?:is|to|of) )|(?<=\bnow )|(?<=[은는] )){_N}"
+    rf"|(?<=\bfrom ){_N}|{_N}(?= (?!is\b|has\b|was\b|does\b|goes\b)(?:[a-z]+s\b|[a-z]+(?:/| per )))"
+    rf"|(?<=\b(?:with|need|only|just) )1(?= [a-z])",
 }
 _STARTING = re.compile(r"(?:starting|as of|effective)(?: next| on| from)? $")
 _VALUE = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))
+
+_NOT_A_NAME = r"(?!(?:I|It|We|They|He|She|That|This|There|The|Our|Every\w*|Any\w*)\b)"
+_CAPITALS = rf"{_NOT_A_NAME}[A-Z][a-z][\w-]*(?: (?:[A-Z][\w-]*|\d+\b))*"
+_DOES = "owns|runs|handles|leads|approves|manages|looks after|takes|does|supplies|has|is (?:in charge|our|the one)"
+_NAME = re.compile(
+    rf"\b(?P<doer>{_CAPITALS})(?= (?:{_DOES})\b|['’]s\b)"
+    rf"|(?<=[a-z,—] )(?P<name>{_CAPITALS})"
+    r"|(?P<capital>\b[A-Z][a-z]+)"
+    r"|\b(?:are|is|go(?:es)?|lives?|kept|stored|staged|sits?) (?:all )?(?:in|at|behind|under) (?:the )?"
+    r"(?P<place>[a-z]{3,}(?: [a-z\d]+)?)"
+    r"|(?<![가-힣])(?P<person>[가-힣]{2,3}) ?(?:님|씨|[대과차부팀실]장|대리|매니저)"
+    r"|(?<![가-힣\d])(?P<korean>[가-힣]{3,}?|[A-Za-z][\w-]+)(?:이에요|예요|입니다|이요|으?로|에서?만?| 쓰[고세])(?![가-힣])"
+)
+_NO_NAMES = {"담당자", "기준", "마감일", "참고요", "그쪽으", "앞으로", "오늘부", "그대로", "때문"}
+_FORMER_BEFORE = re.compile(
+    r"(?i)(?:dropped|left|replaced|instead of|not|no longer use|(?:moved|switched|over) from) $"
+)
+_FORMER_AFTER = re.compile(r"(?:에서|한테서) .{1,12}(?:로|께) | ?(?:말고|대신|[이가] 아니라)| handed")
 
 
 @dataclass(frozen=True)
@@ -42,13 +64,30 @@ class Value:
     spelling: str
 
 
+@lru_cache(maxsize=20_000)
 def split_values(text: str) -> tuple[frozenset[Value], str]:
     """The values that it asserts, and the lower-case text with a comma where each stood."""
     text = _NUMBER_WORD.sub(lambda word: _NUMBER_WORDS.get(word[0], word[0]), text.lower())
-    values = frozenset(
-        Value(found.lastgroup or "", _spelling(found)) for found in _VALUE.finditer(text) if _is_asserted(found)
-    )
+    values = frozenset(Value(_kind(found), _spelling(found)) for found in _VALUE.finditer(text) if _is_asserted(found))
     return values, _VALUE.sub(" , ", text)
+
+
+def split_names(text: str, people: frozenset[str]) -> tuple[frozenset[Value], str]:
+    """The names that it asserts, and the text with a comma where each stood. `people` are first names in lower case."""
+    names = set()
+
+    def taken(found: re.Match[str]) -> str:
+        name = found[found.lastgroup or 0].lower()
+        is_person = name.split()[0] in people or found.lastgroup == "person"
+        if (found.lastgroup == "capital" and not is_person) or _VALUE.search(name) or name in _NO_NAMES:
+            return found[0]
+        before, after = text[: found.start()], text[found.end() :]
+        if not (_FORMER_BEFORE.search(before) or _FORMER_AFTER.match(after)):
+            names.add(Value("person" if is_person else "name", name))
+        return " , "
+
+    rest = _NAME.sub(taken, text)
+    return frozenset(names), rest
 
 
 def _is_asserted(found: re.Match[str]) -> bool:
@@ -58,6 +97,11 @@ def _is_asserted(found: re.Match[str]) -> bool:
     korean = re.match(r" ?(?:[이가] 아니라|말고|대신|에서 .{1,12}로 )", after)
     starts = found.lastgroup in ("weekday", "date") and (after.startswith("부터") or _STARTING.search(before))
     return not (changed_from or korean or starts or before.endswith((", not ", "instead of ", "rather than ")))
+
+
+def _kind(found: re.Match[str]) -> str:
+    """A size and a number of things are not rival answers."""
+    return "size" if found.lastgroup == "count" and found[0].endswith("b") else found.lastgroup or ""
 
 
 def _spelling(found: re.Match[str]) -> str:
