@@ -106,6 +106,17 @@ def test_refusing_a_replacement_restores_the_old_line_exactly(ana):
     assert page(ana) == before and served(ana) == [TUESDAY, LAPTOPS] and refused.proposal == taken.proposal
 
 
+def test_links_come_and_go_with_their_facts(ana):
+    before, wiki = page(ana), Proposing(Wiki(ana.root), "ops")
+    with wiki.writing("chat.jsonl", None) as draft:
+        for text, path in ((LAPTOPS, "ops/laptops.md"), (BACKUPS, "ops/backups.md")):
+            refused = draft.add(text, said(text, text), path)
+            assert draft.link(PAGE, path) and draft.link(path, PAGE)
+    ana.approve(ana.proposals()[0].id, refuse=refused.id)
+    assert page(ana) == before.replace("\n\n[^", "\n\n## Related\n- [laptops](laptops.md)\n\n[^")
+    assert "(deploys.md)" in page(ana, "ops/laptops.md") and not (ana.root / "ops/backups.md").exists()
+
+
 def test_a_reviewers_commits_are_kept_when_the_base_moves(ana):
     say(ana, THURSDAY, replaces=TUESDAY)
     say(ana, LAPTOPS)

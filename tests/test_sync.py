@@ -112,7 +112,8 @@ def test_any_remote_gets_the_branch_and_the_next_step(pair, caplog):
     assert first.proposal == second.proposal and f"wikimem review approve {first.proposal}" in caplog.text
     assert say(bo, LAPTOPS).id == first.id and pending(bo) == [LAPTOPS, BACKUPS]
     bo.approve(first.proposal)
-    assert ana.sync().received and served(ana) == [TUESDAY, LAPTOPS, BACKUPS] and not ana.proposals()
+    assert [(each.outcome, each.by, len(each.approved)) for each in ana.sync().decisions] == [("merged", "Bo", 2)]
+    assert served(ana) == [TUESDAY, LAPTOPS, BACKUPS] and not ana.proposals()
     assert git(remote, "branch", "--format=%(refname:short)").split() == ["main", "wikimem/decisions"]
 
 
@@ -220,15 +221,17 @@ def test_nobody_approves_a_fact_that_joined_unseen(pair):
 
 
 @reviewed
-def test_one_fact_pushed_by_two_clones_at_once_is_proposed_once(pair, tmp_path):
+def test_proposals_that_two_clones_push_at_once_become_one(pair, tmp_path):
     ana, bo, remote = pair
     git(bo.root, "remote", "set-url", "origin", str(tmp_path / "gone"))
     say(ana, LAPTOPS)
     say(bo, LAPTOPS)
+    say(bo, BACKUPS)
     git(bo.root, "push", str(remote), bo.proposals()[0].branch)
     git(bo.root, "remote", "set-url", "origin", str(remote))
-    assert [decision.outcome for decision in ana.sync().decisions] == ["withdrawn"]
-    assert bo.sync().proposals == ana.sync().proposals and pending(bo) == [LAPTOPS]
+    assert "has joined" in ana.sync().notes[0]
+    assert bo.sync().proposals == ana.sync().proposals and pending(bo) == [LAPTOPS, BACKUPS]
+    assert len(bo.proposals()) == len(git(remote, "branch", "--list", "wikimem/ops*").split()) == 1
 
 
 @reviewed

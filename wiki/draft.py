@@ -118,9 +118,17 @@ class Draft:
         part.added, part.replaced, part.confirmed, part.retired = (
             [id_ for id_ in changed if id_ in ids] for changed in self._changes().values()
         )
-        pages = part.edits_by_page()
-        part.links = {path: links for path, links in self.links.items() if path in pages}
         return part
+
+    def keep_links(self, existing: Collection[str]) -> None:
+        """Only those of a page that is edited, and only between pages that exist or are made."""
+        edited = self.edits_by_page().keys()
+        there = edited | set(existing)
+        kept = {
+            path: [link for link in links if {path, link.path} <= there and {path, link.path} & edited]
+            for path, links in self.links.items()
+        }
+        self.links = {path: links for path, links in kept.items() if links}
 
     def edits_by_page(self) -> dict[str, list[Edit]]:
         pages: dict[str, list[Edit]] = {}

@@ -106,12 +106,21 @@ def carry_links(before: Edition, after: Edition, onto: Edition) -> None:
     for page in after.pages():
         old, target = _related(before.page(page.path)), onto.page(page.path)
         if target and (new := _related(page)).keys() != old.keys():
-            layout = Layout(target)
-            for block in target.related_blocks():
-                if any(link.path in old.keys() - new.keys() for link in read_references(block.text, page.path)):
-                    layout.take(block.first, block.last)
-            add_related(layout, [link for path, link in new.items() if path not in old])
+            unlink(onto, page.path, old.keys() - new.keys())
+            layout = Layout(onto.page(page.path) or target)
+            gone = {path for path, data in onto.files.items() if data is None}
+            add_related(layout, [link for path, link in new.items() if path not in old and path not in gone])
             onto.put(page.path, layout.text())
+
+
+def unlink(edition: Edition, path: str, targets: Collection[str]) -> None:
+    """Take these pages out of one page's Related."""
+    if targets and (page := edition.page(path)):
+        layout = Layout(page)
+        for block in page.related_blocks():
+            if any(link.path in targets for link in read_references(block.text, path)):
+                layout.take(block.first, block.last)
+        edition.put(path, layout.text())
 
 
 def _related(page: Page | None) -> dict[str, Reference]:

@@ -11,7 +11,7 @@ from ..page import FACTS, HISTORY, RELATED, Page
 from ..references import Reference
 from ..repairs import erase, is_bare, reinstate
 from ..repository import Files
-from .carrying import Clash, carry, carry_links, place
+from .carrying import Clash, carry, carry_links, place, unlink
 from .lines import merge_lines
 from .standing import Standing, standings
 
@@ -50,15 +50,31 @@ def withdraw(common: Files, proposed: Files, ids: Collection[str]) -> Files:
     old = standings(before)
     carry(Edition(proposed), before, edition, only=old.keys() & ids)
     take_out(edition, [id_ for id_ in ids if id_ not in old])
+    now = standings(edition)
+    touched = {path for path, data in edition.files.items() if data != proposed[path]}
+    changed = {
+        s.path for id_ in {*old, *now} if old.get(id_) != now.get(id_) for s in (old.get(id_), now.get(id_)) if s
+    }
+    for page in edition.pages():  # links that came with these facts go with them
+        known = older.related_paths() if (older := before.page(page.path)) else set()
+        new = page.related_paths() - known
+        unlink(edition, page.path, [path for path in new if {path, page.path} & (touched - changed)])
+    drop_bare(edition, [path for path in touched if common[path] is None])
     # Laid out afresh, a restored fact is back on its own line, and the diff shows nothing of it.
     afresh = _with_facts_of(edition, before)
-    files = dict(edition.files)
-    for path, page in ((path, edition.page(path)) for path in files if files[path] != proposed[path]):
-        if page and common[path] is None and is_bare(page):
-            files[path] = None
-        elif not _is_retyped(path, before, edition):
-            files[path] = afresh.files[path]
-    return files
+    return {
+        path: data if data in (None, proposed[path]) or _is_retyped(path, before, edition) else afresh.files[path]
+        for path, data in edition.files.items()
+    }
+
+
+def drop_bare(edition: Edition, paths: Collection[str]) -> None:
+    """Remove those of these pages that hold nothing, and the links to them."""
+    bare = [path for path in paths if (page := edition.page(path)) and is_bare(page)]
+    for path in edition.files:
+        unlink(edition, path, bare)
+    for path in bare:
+        edition.put(path, None)
 
 
 def take_out(edition: Edition, ids: Collection[str]) -> None:

@@ -66,8 +66,7 @@ def approve(
                 raise WikimemError(f"{pull.url} was not merged, and the proposal is kept. {error}") from error
         with wiki.locked():
             decision = settle_merged(rest, by)
-            if not is_public:
-                shelf.put(shelf.again(rest.branch), "")
+            shelf.put(shelf.again(rest.branch), "")
     if is_public:
         pass_on(wiki, whole=True)
     return replace(decision, refused=(*decision.refused, *(fact.id for fact in refused)))
@@ -110,7 +109,7 @@ def _exchange(wiki: Wiki, *, whole: bool, quiet_if_online: bool) -> bool:
     except WikimemError as error:
         _log.warning("%s Nothing is lost.", error)
         return False
-    for note in exchange.notes:
+    for note in [*(f"Proposal {each.proposal} was {each.outcome}." for each in exchange.decisions), *exchange.notes]:
         _log.info("%s", note)
     if exchange.problems and not (quiet_if_online and exchange.remote):
         _log.warning("%s Nothing is lost: the proposal is kept here.", exchange.trouble)

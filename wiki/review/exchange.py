@@ -16,7 +16,7 @@ from .ledger import Settlement
 from .notebook import Notebook
 from .proposal import Decision
 from .publishing import Publisher
-from .reading import Reading, all_readings
+from .reading import Reading, read
 from .remote import OfflineError, OvertakenError, Remote
 from .settling import mend_base, rescue, settle_merged, settle_refused
 from .shelf import Branch, Shelf
@@ -55,11 +55,10 @@ class Exchange:
 
     @property
     def trouble(self) -> str:
-        # One cause, such as a bad token or no network, stops both the forge and git.
-        problems = (
-            self.problems[-1:] if any(isinstance(each, OfflineError) for each in self.problems) else self.problems
-        )
-        return " ".join(dict.fromkeys(map(str, problems)))
+        # No network, or a bad token, stops both the forge and git, and is told once.
+        offline = [each for each in self.problems if isinstance(each, OfflineError)]
+        denied = [each for each in self.problems if getattr(each, "status", 0) == 401]
+        return " ".join(dict.fromkeys(map(str, denied[:1] or offline[-1:] or self.problems)))
 
     @contextmanager
     def step(self) -> Iterator[None]:
@@ -71,7 +70,7 @@ class Exchange:
             self.problems.append(error)
 
     def _round(self) -> None:
-        shelf, closed = self.shelf, self._connect()
+        closed = self._connect()
         if self._is_whole:
             self._level_base()
         if self.remote:
@@ -79,11 +78,9 @@ class Exchange:
                 self._learn(closed)
         publisher = Publisher(self)
         self._settle_ended()
-        cleared = self._clear_settled()
+        self._clear_settled()
         publisher.sort_out()
-        if any(reading.is_spent for reading in all_readings(shelf)):  # emptied just now
-            self._settle_ended()
-            cleared = self._clear_settled()
+        cleared = self._clear_settled()
         publisher.publish_all()
         publisher.share_decisions(cleared)
         if self._is_whole:
@@ -104,6 +101,8 @@ class Exchange:
                 with self.step(), shelf.wiki.locked():
                     if (new := rescue(shelf, shelf.again(branch), settlement)) and branch.local:
                         self.notes.append(f"Facts that came too late for {branch.id} are in proposal {new.id}.")
+                    if branch.local and branch.id not in {decision.proposal for decision in self.decisions}:
+                        self.decisions.append(shelf.ledger.decision(branch.id, settlement))  # by another clone
                     shelf.put(shelf.again(branch), "")
                     cleared.append((branch, settlement))
         return cleared
@@ -194,7 +193,7 @@ class Exchange:
         if heard and heard.pushed and not branch.fetched and self.remote and self.kind == hosting.NONE:
             reading = Reading(shelf, Branch(branch.name, fetched=heard.pushed), heard.pushed)
             self._settle(reading, "", is_merged=reading.is_spent)
-        elif (reading := Reading(shelf, branch)).is_spent and (
+        elif (reading := read(shelf, branch)).is_spent and (
             self.forge or self.kind == hosting.NONE or not branch.fetched
         ):
             self._settle(reading, "", is_merged=True)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from ..facts import Fact
 from ..forgotten import Markers, marker_names
 from ..text import digest
-from .proposal import ProposedFact
+from .proposal import Decision, ProposedFact
 from .trees import Trees
 
 NAME = "decisions"
@@ -51,6 +51,18 @@ class Ledger:
             ):
                 return Settlement(words[0], words[1] if words[1].isalnum() else "", tuple(words[2:]))
         return None
+
+    def decision(self, proposal: str, settlement: Settlement) -> Decision:
+        trailers = "--format=%(trailers:key=Approved-by,key=Refused-by,valueonly)"
+        tips = filter(None, self.tips())
+        people = self._trees.git("log", "-1", "--no-show-signature", trailers, *tips, "--", f"settled/{proposal}")
+        by = people.partition("\n")[0]
+        if settlement.outcome == "withdrawn":
+            return Decision(proposal, "withdrawn", by)
+        if settlement.outcome != "merged":
+            return Decision(proposal, "refused", by, refused=settlement.facts)
+        refused = tuple(sorted(self.names("refused").intersection(settlement.facts)))
+        return Decision(proposal, "merged", by, tuple(id_ for id_ in settlement.facts if id_ not in refused), refused)
 
     def record(self, message: str, refused: Iterable[str], settled: tuple[str, Settlement] | None = None) -> None:
         """The caller holds the write lock."""

@@ -1,6 +1,6 @@
 """A proposal as a reviewer sees it, read from the difference that it makes to the pages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
@@ -8,7 +8,6 @@ from typing import Literal
 from ..edition import Edition
 from ..facts import Fact, Source
 from ..repository import Files
-from .carrying import Clash
 from .standing import Standing, standings
 
 Action = Literal["add", "replace", "record", "confirm", "retire", "restore", "move", "reword", "remove"]
@@ -54,9 +53,8 @@ class Decision:
     refused: tuple[str, ...] = ()
 
 
-def proposed_facts(before: Files, after: Files, prefix: str, clashes: Sequence[Clash] = ()) -> list[ProposedFact]:
+def proposed_facts(before: Files, after: Files, prefix: str) -> list[ProposedFact]:
     old, new = standings(Edition(before)), standings(Edition(after))
-    clashing = {clash.fact: clash.message for clash in clashes}
 
     def inside(fact: Fact) -> Fact:
         return replace(fact, path=fact.path.removeprefix(prefix))
@@ -70,7 +68,6 @@ def proposed_facts(before: Files, after: Files, prefix: str, clashes: Sequence[C
             standing.entry.block.first,
             sources,
             tuple(map(inside, others)),
-            clashing.get(fact.id, ""),
         )
         for action, standing, sources, others in _differences(old, new)
         for fact in [standing.fact]

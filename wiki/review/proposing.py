@@ -119,6 +119,10 @@ class Proposing(DryRun):
         return taken
 
     def _commit(self, draft: Draft, branch: Branch, tip: str, author: str | None) -> str:
+        trees = self._shelf.trees
+        linked = {end for path, links in draft.links.items() for link in links for end in (path, link.path)}
+        files = trees.files(tip, (trees.prefix + path for path in linked))
+        draft.keep_links([path for path in linked if files[trees.prefix + path] is not None])
         rewrites = draft.rewrites()
         with explaining_os_errors(f"read {self.root}"):
             self.repository.working_files(rewrites)  # refuses a path behind a symbolic link

@@ -5,11 +5,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ..errors import WikimemError
+from ..forgotten import folded
 from . import hosting, mainline
 from .ledger import Settlement
 from .pulltext import body_of, title_of
-from .reading import Reading, open_readings
-from .settling import fold, spin_off, without_repeats
+from .reading import MOST_FACTS, Reading, open_readings, read
+from .settling import fold, spin_off
 from .shelf import Branch
 
 if TYPE_CHECKING:
@@ -24,15 +25,16 @@ class Publisher:
     def sort_out(self) -> None:
         """Make what this clone has written fit what the others have done meanwhile."""
         shelf, step = self._shelf, self._exchange.step
-        if self._remote:
-            for branch in (branch for branch in shelf.unsettled() if branch.fetched):
-                with step():
-                    self._respect_review(branch)
-            for branch in (branch for branch in shelf.unsettled() if shelf.is_public(branch) and not branch.fetched):
-                with step():
-                    self._join_published(branch)
+        if not self._remote:
+            return
+        for branch in (branch for branch in shelf.unsettled() if branch.fetched):
             with step():
-                self._drop_repeats()
+                self._respect_review(branch)
+        with step():
+            readings = open_readings(shelf, shelf.is_public)
+            for ours in readings:
+                if any(_might_join(ours, other) for other in readings):
+                    self._join_older(ours.branch)
 
     def publish_all(self) -> None:
         for branch in self._shelf.unsettled():
@@ -42,22 +44,27 @@ class Publisher:
     def publish(self, branch: Branch) -> Reading:
         shelf, remote = self._shelf, self._remote
         with shelf.wiki.locked():
-            reading = Reading(shelf, shelf.again(branch))
+            reading = read(shelf, shelf.again(branch))
             if reading.is_spent:
                 return reading
-            branch = reading.branch if shelf.is_checked_out(branch) else reading.keep()
+            branch = reading.branch
+            if (reading.deleted or reading.current != branch.local) and not shelf.is_checked_out(branch):
+                branch = reading.keep()
         if not (remote and shelf.is_public(branch)):
             return reading
-        if not shelf.base_tips()[1]:  # a new remote has nothing to open a pull request against
+        if not (branch.fetched or shelf.base_tips()[1]):  # a new remote has nothing to open a pull request against
             mainline.send(shelf, remote)
-        if not shelf.trees.holds(branch.fetched, branch.local):
+        heard = shelf.notebook.of(branch.id)
+        if shelf.trees.holds(branch.fetched, branch.local):
+            heard.pushed = branch.fetched
+        else:
             remote.push(branch.local, branch.name)
+            heard.pushed = branch.local
             if self._exchange.kind == hosting.NONE and not branch.fetched:
                 self._exchange.notes.append(
                     f"Pushed {branch.name} to {remote.name}. Open a merge request from it into {shelf.base} there, "
                     f"or run `wikimem review approve {branch.id}`. Deleting the branch there refuses it."
                 )
-        shelf.notebook.of(branch.id).pushed = shelf.again(branch).fetched
         self._describe(reading)
         return reading
 
@@ -93,6 +100,8 @@ class Publisher:
         shelf, heard, pull = self._shelf, self._shelf.notebook.of(branch.id), self._exchange.pulls.get(branch.name)
         if pull and self._forge and not heard.reviewed:
             heard.reviewed = self._forge.is_reviewed(pull)
+        if branch.local == branch.fetched:
+            return
         with shelf.wiki.locked():
             branch = shelf.again(branch)
             if not branch.local or shelf.trees.holds(branch.fetched, branch.local) or shelf.is_checked_out(branch):
@@ -108,28 +117,20 @@ class Publisher:
                 shelf.put(branch, theirs.current)
                 self._exchange.notes += [f"{branch.id} takes no more, so later facts are in {new.id}."] if new else []
 
-    def _join_published(self, branch: Branch) -> None:
+    def _join_older(self, branch: Branch) -> None:
+        """Clones that write offline, or at the same instant, each start a proposal. The reviewer gets one."""
         shelf = self._shelf
+        if branch.fetched and not (self._forge or self._exchange.kind == hosting.NONE):
+            return  # it may have been reviewed
         with shelf.wiki.locked():
-            others = open_readings(shelf, lambda other: other.fetched and other.team == branch.team)
-            if not others or shelf.is_checked_out(branch) or shelf.notebook.of(branch.id).pushed:
+            team = [r for r in open_readings(shelf, lambda other: other.team == branch.team) if not r.is_repair]
+            if not (ours := next((reading for reading in team if reading.branch.name == branch.name), None)):
                 return
-            ours = Reading(shelf, shelf.again(branch))
-            if not (ours.is_spent or ours.is_reviewed or ours.is_repair or ours.clashes) and (
-                joined := fold(ours, others)
-            ):
-                shelf.notebook.joined[branch.id] = joined.id
+            older = [r for r in (team[: team.index(ours)] if branch.fetched else team) if r.branch.fetched]
+            is_fixed = ours.is_reviewed or ours.clashes or shelf.is_checked_out(branch)
+            was_deleted = shelf.notebook.of(branch.id).pushed and not branch.fetched
+            if older and not (is_fixed or was_deleted) and (joined := fold(ours, older)):
                 self._exchange.notes.append(f"Proposal {branch.id} has joined {joined.id}.")
-
-    def _drop_repeats(self) -> None:
-        """Two clones that push at the same instant may each open a pull request for one fact. The older keeps it."""
-        shelf = self._shelf
-        with shelf.wiki.locked():
-            published = [r for r in open_readings(shelf, lambda branch: branch.fetched) if not r.is_repair]
-            for at, ours in enumerate(published):
-                older = [other for other in published[:at] if other.branch.team == ours.branch.team]
-                if older and not (ours.is_reviewed or ours.clashes or shelf.is_checked_out(ours.branch)):
-                    shelf.put(ours.branch, without_repeats(ours, older))
 
     def _describe(self, reading: Reading) -> None:
         forge, shelf, name = self._forge, self._shelf, reading.branch.name
@@ -148,3 +149,11 @@ class Publisher:
             self._exchange.notes.append(f"Opened {pull.url} for proposal {proposal.id}.")
         shelf.notebook.of(proposal.id).url = pull.url
         forge.describe(pull, title, body)
+
+
+def _might_join(ours: Reading, other: Reading) -> bool:
+    """A quick test, which spares most proposals the lock and a second reading."""
+    if other is ours or not other.branch.fetched or other.branch.team != ours.branch.team:
+        return False
+    sentences = {folded(fact.text) for fact in other.facts}
+    return len(ours.facts) + len(other.facts) <= MOST_FACTS or any(folded(f.text) in sentences for f in ours.facts)

@@ -55,6 +55,7 @@ class Reading:
     def __init__(self, shelf: Shelf, branch: Branch, tip: str = "") -> None:
         self.shelf, self.branch, self.trees = shelf, branch, shelf.trees
         self.base = shelf.base_of(branch)
+        self._between: dict[tuple[str, str], list[ProposedFact]] = {}
         self.tip = tip or self._both_tips()
 
     @cached_property
@@ -85,15 +86,9 @@ class Reading:
     @property
     def room(self) -> int:
         """How many more facts may join it."""
-        if (
-            self.is_reviewed
-            or self.is_repair
-            or self.clashes
-            or self.is_spent
-            or self.shelf.is_checked_out(self.branch)
-        ):
+        if self.is_reviewed or self.is_repair or self.clashes or self.is_spent or len(self.facts) >= MOST_FACTS:
             return 0
-        return max(0, MOST_FACTS - len(self.facts))
+        return 0 if self.shelf.is_checked_out(self.branch) else MOST_FACTS - len(self.facts)
 
     @cached_property
     def deleted(self) -> list[ProposedFact]:
@@ -140,8 +135,8 @@ class Reading:
 
     @cached_property
     def facts(self) -> list[ProposedFact]:
-        before, after = self.trees.pages(self.since, self.current)
-        return proposed_facts(before, after, self.trees.prefix, self.clashes)
+        clashes = {clash.fact: clash.message for clash in self.clashes}
+        return [replace(fact, clash=clashes.get(fact.id, "")) for fact in self.between(self.since, self.current)]
 
     @cached_property
     def outcome(self) -> list[Fact]:
@@ -186,7 +181,9 @@ class Reading:
         return ", ".join(dict.fromkeys(commit.author for commit in self.commits if commit.is_by_hand))
 
     def between(self, old: str, new: str) -> list[ProposedFact]:
-        return proposed_facts(*self.trees.pages(old, new), self.trees.prefix)
+        if (old, new) not in self._between:
+            self._between[old, new] = proposed_facts(*self.trees.pages(old, new), self.trees.prefix)
+        return self._between[old, new]
 
     def own(self, commit: str) -> list[ProposedFact]:
         """What the branch proposed at one of its commits, even if that has been merged since."""
@@ -252,15 +249,14 @@ def describe(clash: Clash, prefix: str) -> str:
 
 def open_readings(shelf: Shelf, wanted: Callable[[Branch], object] = bool) -> list[Reading]:
     """The proposals that wait for a decision, oldest first."""
-    readings = (reading for reading in all_readings(shelf, wanted) if not reading.is_spent)
-    return sorted(readings, key=lambda reading: (reading.commits[-1].time, reading.branch.id))
+    bases = shelf.base_tips()
+    readings = [read(shelf, branch, bases) for branch in shelf.unsettled() if wanted(branch)]
+    return sorted((r for r in readings if not r.is_spent), key=lambda r: (r.commits[-1].time, r.branch.id))
 
 
-def all_readings(shelf: Shelf, wanted: Callable[[Branch], object] = bool) -> list[Reading]:
-    """Remembered, since a long ingest looks at every proposal before each write, and few of them have changed."""
-    branches = list(filter(wanted, shelf.unsettled()))
-    bases = shelf.base_tips() if branches else ("", "")
-    for branch in branches:
-        if (branch, bases) not in shelf.readings:
-            shelf.readings[branch, bases] = Reading(shelf, branch)
-    return [shelf.readings[branch, bases] for branch in branches]
+def read(shelf: Shelf, branch: Branch, bases: tuple[str, str] | None = None) -> Reading:
+    """Remembered, since a sync or a long ingest looks at every proposal many times, and few of them change."""
+    key = (branch, bases or shelf.base_tips())
+    if key not in shelf.readings:
+        shelf.readings[key] = Reading(shelf, branch)
+    return shelf.readings[key]

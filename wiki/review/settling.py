@@ -8,9 +8,8 @@ from collections.abc import Collection, Sequence
 from ..draft import commit_message
 from ..edition import Edition
 from ..forgotten import folded
-from ..repairs import is_bare
 from ..text import digest, shorten
-from .combining import take_out
+from .combining import drop_bare, take_out
 from .ledger import Settlement, refusal_names
 from .proposal import Decision, Outcome, ProposedFact
 from .reading import PROPOSAL, Reading
@@ -45,10 +44,11 @@ def mend_base(reading: Reading) -> Branch | None:
     """Where a line was deleted and the rest merged before any sync: a proposal that restores what it replaced."""
     shelf, trees = reading.shelf, reading.trees
     paths = {trees.prefix + path for new in reading.deleted for path in (new.path, *(old.path for old in new.old))}
-    edition = Edition(before := trees.files(reading.base, paths))
+    started = trees.pages(reading.start, reading.tip)[0] if paths else {}
+    edition = Edition(before := trees.files(reading.base, {*paths, *started}))
     take_out(edition, [id_ for id_ in _ids(reading.deleted) if id_ not in standings(edition)])
+    drop_bare(edition, [path for path in paths if not started.get(path)])
     files = {path: data for path, data in edition.files.items() if data != before[path]}
-    files |= {page.path: None for page in edition.pages() if page.path in files and is_bare(page)}
     branch = shelf.again(shelf.new_branch(reading.branch.team, digest("mend", reading.branch.id)))
     if not files or branch.local or branch.fetched:
         return None
@@ -75,27 +75,36 @@ def spin_off(reading: Reading, staying: Collection[str]) -> Branch | None:
     return _propose_anew(reading, reading.without(reading.tip, ids, reading.message("Part the facts")), "")
 
 
-def fold(ours: Reading, published: Sequence[Reading]) -> Branch | None:
-    """Join a proposal that was made offline to what other clones have published. Gives the one that it joined."""
+def fold(ours: Reading, others: Sequence[Reading]) -> Branch | None:
+    """Make a proposal part of another clone's. Where none has room, it only loses the facts that they hold too.
+
+    Gives the one that has all its facts now.
+    """
     shelf, trees = ours.shelf, ours.trees
-    for other in published:
-        if other.room >= sum(not _is_among(fact, other.facts) for fact in ours.facts) and other.room:
+    for other in others:
+        if other.room and other.room >= sum(not _is_among(fact, other.facts) for fact in ours.facts):
             merged = trees.merge(other.current, ours.current, since=ours.since)
             if not merged.clashes:
                 message = _message(other, ours.facts)
                 commit = trees.top.loose_commit([other.current], merged.blobs, message, ours.commits[-1].author)
-                joined = shelf.put(other.branch, commit if merged.blobs else other.current)
-                shelf.put(ours.branch, "")
-                return joined
-    rest = without_repeats(ours, published)
+                return _joined(ours, shelf.put(other.branch, commit if merged.blobs else other.current))
+    rest = _without_repeats(ours, others)
     if trees.merge(ours.base, rest).blobs:
         shelf.put(ours.branch, rest)
         return None
-    shelf.put(ours.branch, "")
-    return next(other.branch for other in published if any(_is_among(fact, other.facts) for fact in ours.facts))
+    return _joined(ours, next(o.branch for o in others if any(_is_among(fact, o.facts) for fact in ours.facts)))
 
 
-def without_repeats(ours: Reading, others: Sequence[Reading]) -> str:
+def _joined(ours: Reading, other: Branch) -> Branch:
+    if ours.branch.fetched:  # other clones know of it, and its pull request is to be closed
+        message = ours.message(f"Withdraw {ours.branch.name}, which has joined {other.name}")
+        ours.shelf.ledger.record(message, [], (ours.branch.id, Settlement("withdrawn", ours.tip, _ids(ours.facts))))
+    ours.shelf.put(ours.branch, "")
+    ours.shelf.notebook.joined[ours.branch.id] = other.id
+    return other
+
+
+def _without_repeats(ours: Reading, others: Sequence[Reading]) -> str:
     """A commit without the facts that these other proposals hold too."""
     pending = [fact for other in others for fact in other.facts]
     twice = [fact.id for fact in ours.facts if fact.action in ("add", "replace") and _is_among(fact, pending)]
