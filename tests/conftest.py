@@ -88,3 +88,9 @@ def log_reaches_pytest():
 def clones(tmp_path):
     with closing(Clones(tmp_path)) as made:
         yield made
+
+
+@pytest.fixture
+def ana(clones):
+    """One clone, with one fact, under local review."""
+    return clones.start("branch")

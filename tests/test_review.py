@@ -27,11 +27,6 @@ from wikimem.wiki.review.proposing import Proposing
 from wikimem.wiki.store import Wiki
 
 
-@pytest.fixture
-def ana(clones):
-    return clones.start("branch")
-
-
 def test_a_proposal_touches_nothing_and_is_served_only_once_approved(ana):
     write(
         ana.root,
