@@ -6,7 +6,7 @@ from .embedder import Vectors
 
 # Set for the default embedder: the least fit at which a passage is worth showing a model, and worth quoting.
 RELATED = 0.3
-FITS = 0.5
+FITS = 0.48
 
 _KEYWORDS = 0.8
 # In a large wiki something always matches by chance, and a word that it never uses is probably a subject that it lacks.

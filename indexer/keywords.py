@@ -11,7 +11,7 @@ from .embedder import Vectors
 from .layout import Layout
 
 # BM25's k1 and b. In a passage a word's second mention adds little; pages have the usual values.
-_PASSAGE, _PAGE = (0.6, 0.5), (1.2, 0.75)
+_PASSAGE, _PAGE = (0.3, 0.5), (1.2, 0.75)
 # A reply or a pronoun leaves its subject in the passage beside it, so a word counts in part there too.
 _LENT = 0.6
 # A word that the wiki never uses may be a paraphrase or another language, so its absence is only partly held against.

@@ -15,7 +15,7 @@ from .intent import told_in
 from .wording import wording_for
 
 _MOST_QUOTES = 3
-_NEARLY_AS_GOOD = 0.9
+NEARLY_AS_GOOD = 0.9
 
 
 def answer_by_quoting(context: Context, embedder: Embedder) -> Answer:
@@ -24,10 +24,10 @@ def answer_by_quoting(context: Context, embedder: Embedder) -> Answer:
     fitting = [hit for hit in context.passages if hit.fit >= FITS]
     fitting = [hit for hit in fitting if _says_something(hit, context.question)] or fitting[:1]
     best = fitting[0].fit if fitting else 0.0
-    quoted = [hit for hit in fitting[:_MOST_QUOTES] if hit.score >= fitting[0].score * _NEARLY_AS_GOOD]
+    quoted = [hit for hit in fitting[:_MOST_QUOTES] if hit.score >= fitting[0].score * NEARLY_AS_GOOD]
     lines = [_quotation(hit, number) for number, hit in enumerate(quoted, 1)]
-    if score >= max(FITS, best * _NEARLY_AS_GOOD) and not any(earlier in hit.text for hit in quoted):
-        if best < score * _NEARLY_AS_GOOD**2:
+    if score >= max(FITS, best * NEARLY_AS_GOOD) and not any(earlier in hit.text for hit in quoted):
+        if best < score * NEARLY_AS_GOOD**2:
             quoted, lines = [], []
         lines.insert(0, wording.you_said.format(earlier))
     return Answer("\n".join(lines) or wording.not_covered, bool(lines), quoted, context.tokens)
@@ -56,5 +56,5 @@ def _best_said_earlier(context: Context, embedder: Embedder) -> tuple[str, float
     coverage = np.array([sum(weights.get(term, 0) for term in held) for held in terms])
     scores = fit(embedder.passages(said) @ embedder.query(context.question), coverage).tolist()
     # Of sentences that fit about equally, the later is what holds now.
-    latest = max(at for at, score in enumerate(scores) if score >= min(max(scores), max(scores) * _NEARLY_AS_GOOD))
+    latest = max(at for at, score in enumerate(scores) if score >= min(max(scores), max(scores) * NEARLY_AS_GOOD))
     return said[latest], max(scores)

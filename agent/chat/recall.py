@@ -12,11 +12,13 @@ from ..distil.handwritten import contradicts
 from ..distil.statements import first_names
 from ..reader import Reader
 from .intent import followed_up
+from .quoting import NEARLY_AS_GOOD
 from .threads import Thread
 
 _PASSAGES = 10
 _MOST_CORRECTIONS = 3
 _LIKELY = 0.5
+_LEADING = 5
 
 
 def recall(reader: Reader, question: str, thread: Thread, scope: Scope, *, rerank: bool) -> list[Hit]:
@@ -33,19 +35,32 @@ def recall(reader: Reader, question: str, thread: Thread, scope: Scope, *, reran
 def _newer_first(reader: Reader, hits: list[Hit], scope: Scope) -> list[Hit]:
     """A later fact that may conflict with the best hit takes that hit's score, and goes before it."""
     for _ in range(_MOST_CORRECTIONS):
-        if not hits or not (newer := _newer(reader, hits[0], hits[1:], scope)):
+        if not hits or not (
+            newer := _newer(reader, hits[0], hits[1:], scope) or _newer_than_pages(reader, hits, scope)
+        ):
             break
         others = [hit for hit in hits if (hit.fact, hit.personal) != (newer.fact, newer.personal)]
         hits = [replace(newer, score=hits[0].score, fit=max(newer.fit, hits[0].fit)), *others]
     return hits
 
 
+def _newer_than_pages(reader: Reader, hits: list[Hit], scope: Scope) -> Hit | None:
+    """A handbook says one thing in several places, so any of the passages that lead may be the one that was marked."""
+    for passage in [] if hits[0].fact else hits[:_LEADING]:
+        if not passage.fact and passage.score >= NEARLY_AS_GOOD * hits[0].score:
+            index = reader.workspace(passage.personal).index
+            # The mark names a page, and the passage that it is about is found again.
+            marked = [hit for hit in index.doubting(passage, scope) if contradicts(hit.text, passage, index)]
+            if marked:
+                return replace(max(marked, key=_order), personal=passage.personal)
+    return None
+
+
 def _newer(reader: Reader, best: Hit, others: list[Hit], scope: Scope) -> Hit | None:
+    if not best.fact:
+        return None
     index = reader.workspace(best.personal).index
     marked = [replace(hit, personal=best.personal) for hit in index.doubting(best, scope)]
-    if not best.fact:
-        # The mark names a page, and the passage that it is about is found again.
-        return max((hit for hit in marked if contradicts(hit.text, best, index)), key=_order, default=None)
     later = (
         hit for hit in [*marked, *others] if hit.fact and hit.personal == best.personal and _order(hit) > _order(best)
     )

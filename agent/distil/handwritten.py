@@ -10,10 +10,10 @@ from ...wiki.text import sentences
 from .candidate import Candidate
 from .comparison import Comparison
 from .corrections import likelihood
-from .statements import statement
+from .statements import shared_words, statement
 
-_PASSAGES = 5
-_LIKELY = 0.7
+_PASSAGES = 8
+_LIKELY, _LIKELY_OF_NAMES = 0.6, 0.8
 
 
 def contradicted_passages(
@@ -27,16 +27,19 @@ def contradicted_passages(
 
 
 def contradicts(text: str, passage: Hit, index: Index) -> bool:
-    words, parts = set(statement(text).words), [part.removeprefix("- ") for part in sentences(passage.text)]
+    said, heading = statement(text), passage.headings[-1] if passage.headings else ""
     # A page that gives the same values agrees, whatever else it mentions.
-    if (values := statement(text).values) and values <= statement(passage.text).values:
+    if said.values and said.values <= statement(passage.text).values:
         return False
-    parts = [part for part in parts if words & set(statement(part).words)]
+    # A page leaves a sentence's subject to the heading above it.
+    own = [part.removeprefix("- ") for part in sentences(passage.text)]
+    parts = [part for part in [*own, *(f"{heading} {part}" for part in own)] if len(shared_words(text, part)) > 1]
     if not parts:
         return False
     new, *others = index.embedder.passages([text, *parts])
     compared = (Comparison(text, part, float(new @ old)) for part, old in zip(parts, others, strict=True))
-    return any(each.overrules or likelihood(each, index.embedder) >= _LIKELY for each in compared)
+    bar = _LIKELY if said.values else _LIKELY_OF_NAMES
+    return any(each.overrules or likelihood(each, index.embedder) >= bar for each in compared)
 
 
 def _is_another(passage: Hit, candidate: Candidate) -> bool:

@@ -91,7 +91,7 @@ class Reconciler:
         if same := self._restated(candidate, [fact for fact, _ in near]) or next(reminded, None):
             return self._draft.confirm(same.id, candidate.sources)
         rival = self._current(candidate.replaces) or _overruled(compared)
-        if candidate.only_as_correction and not (rival or contradicted):
+        if candidate.only_as_correction and not rival:
             return None
         doubted = None if rival else next((each.fact for each in compared if each.may_conflict), None)
         current = [(fact, score) for fact, score in near if not fact.outdated]
