@@ -21,7 +21,9 @@ jobs:
           cache-dependency-path: constraints.txt
       - uses: actions/cache@v4
         with:
-          path: ~/.cache/huggingface
+          path: |
+            ~/.cache/huggingface
+            ~/.cache/wikimem
           key: models-${{ hashFiles('wiki/settings.py') }}
       - uses: mamba-org/setup-micromamba@v2 # for Gitea
         with:
