@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from .indexer.reading import Update
     from .wiki.errors import WikimemError
     from .wiki.facts import Fact, Source
-    from .wiki.findings import Finding
     from .wiki.history import Change
     from .wiki.review.proposal import Decision, Proposal, ProposedFact
-    from .wiki.upkeep import Repair
+    from .wiki.upkeep.commands import Repair
+    from .wiki.upkeep.findings import Finding
 
 __all__ = [
     "Answer",
@@ -46,11 +46,11 @@ _MODULES = {
     "Chat": ".agent.chat.loop",
     "Decision": ".wiki.review.proposal",
     "Fact": ".wiki.facts",
-    "Finding": ".wiki.findings",
+    "Finding": ".wiki.upkeep.findings",
     "Hit": ".indexer.hit",
     "Proposal": ".wiki.review.proposal",
     "ProposedFact": ".wiki.review.proposal",
-    "Repair": ".wiki.upkeep",
+    "Repair": ".wiki.upkeep.commands",
     "Report": ".agent.distil.report",
     "Source": ".wiki.facts",
     "Status": ".agent.status",

@@ -10,16 +10,17 @@ from typing import TYPE_CHECKING, Self
 from ..indexer.hit import Hit
 from ..indexer.query import Query
 from ..indexer.reading import Progress, Update, no_progress
-from ..wiki import checking, upkeep
 from ..wiki.errors import WikimemError
 from ..wiki.facts import Fact
-from ..wiki.findings import Finding
 from ..wiki.history import Change
 from ..wiki.names import name_keys, safe_name, team_of
 from ..wiki.settings import Settings, mode_named
 from ..wiki.store import Wiki
 from ..wiki.text import one_line, tidy
-from ..wiki.upkeep import Repair
+from ..wiki.upkeep import checking
+from ..wiki.upkeep import commands as upkeep
+from ..wiki.upkeep.commands import Repair
+from ..wiki.upkeep.findings import Finding
 from .chat.answer import Answer
 from .chat.context import Budget
 from .chat.loop import Chat, Options

@@ -17,7 +17,7 @@ from ..wiki.draft import Draft
 from ..wiki.facts import Fact
 from ..wiki.store import Wiki
 from ..wiki.text import digest, one_line, tidy
-from ..wiki.upkeep import Repair
+from ..wiki.upkeep.commands import Repair
 from .distil.distiller import Distiller
 from .distil.inbox import Job
 from .distil.report import Report

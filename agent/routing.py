@@ -13,7 +13,7 @@ from ..wiki.names import team_of
 from ..wiki.repository import author_name
 from ..wiki.settings import Mode
 from ..wiki.store import Wiki
-from ..wiki.upkeep import Repair
+from ..wiki.upkeep.commands import Repair
 from .distil.distiller import Distiller
 from .workspace import Workspace
 
@@ -112,7 +112,7 @@ class Router:
             return
         from ..wiki.review.reading import open_readings
         from ..wiki.review.shelf import Shelf
-        from ..wiki.undoing import last_write
+        from ..wiki.upkeep.undoing import last_write
 
         repository, since = self._wiki.repository, 0
         with suppress(WikimemError):

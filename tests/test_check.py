@@ -7,8 +7,8 @@ from support import git, write
 from wikis import add, commit_all, edit, new_wiki, read, said, state
 
 from wikimem import WikimemError
-from wikimem.wiki.checking import check
-from wikimem.wiki.upkeep import forget
+from wikimem.wiki.upkeep.checking import check
+from wikimem.wiki.upkeep.commands import forget
 
 TODAY = date(2026, 6, 1)
 

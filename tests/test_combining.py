@@ -6,11 +6,11 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from wikis import said
 
-from wikimem.wiki.checking_facts import check_facts
 from wikimem.wiki.draft import Draft
 from wikimem.wiki.edition import Edition
 from wikimem.wiki.forgotten import Markers
 from wikimem.wiki.review.combining import combine, withdraw
+from wikimem.wiki.upkeep.checking_facts import check_facts
 
 PATHS = ("ops/a.md", "ops/b.md")
 steps = st.lists(

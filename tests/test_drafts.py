@@ -7,7 +7,7 @@ from wikis import add, commit_all, current, files, new_wiki, read, said, state
 from wikimem.wiki import page as page_module
 from wikimem.wiki.dryrun import DryRun
 from wikimem.wiki.references import Reference
-from wikimem.wiki.upkeep import forget, merge
+from wikimem.wiki.upkeep.commands import forget, merge
 
 
 @pytest.fixture

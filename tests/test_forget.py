@@ -7,10 +7,10 @@ from support import ROOT, git, write
 from wikis import add, changed_lines, commit_all, current, edit, files, is_forgotten, new_wiki, read, said, state
 
 from wikimem import Fact, WikimemError
-from wikimem.wiki.checking import check
 from wikimem.wiki.forgotten import Markers, marker_names
 from wikimem.wiki.store import Wiki
-from wikimem.wiki.upkeep import forget, undo
+from wikimem.wiki.upkeep.checking import check
+from wikimem.wiki.upkeep.commands import forget, undo
 
 SECRET = "Mina is interviewing at Zorblax."
 

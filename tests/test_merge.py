@@ -5,7 +5,7 @@ from support import git, write
 from wikis import add, changed_lines, commit_all, edit, errors, new_wiki, read
 
 from wikimem.wiki.repository import Repository
-from wikimem.wiki.upkeep import merge
+from wikimem.wiki.upkeep.commands import merge
 
 
 @pytest.fixture

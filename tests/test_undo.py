@@ -5,9 +5,9 @@ from support import git, write
 from wikis import add, commit_all, current, edit, files, new_wiki, read, said, state
 
 from wikimem import WikimemError
-from wikimem.wiki.checking import check
 from wikimem.wiki.store import Wiki
-from wikimem.wiki.upkeep import forget, merge, move, restore, undo
+from wikimem.wiki.upkeep.checking import check
+from wikimem.wiki.upkeep.commands import forget, merge, move, restore, undo
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from wikis import add, changed_lines, commit_all, current, edit, errors, files, 
 
 from wikimem import WikimemError
 from wikimem.wiki.store import Wiki
-from wikimem.wiki.upkeep import forget, merge, move, restore, undo
+from wikimem.wiki.upkeep.commands import forget, merge, move, restore, undo
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from support import git
 
 from wikimem import Source
-from wikimem.wiki.checking import check
 from wikimem.wiki.settings import Settings
 from wikimem.wiki.store import Wiki
+from wikimem.wiki.upkeep.checking import check
 
 
 def new_wiki(root):

@@ -96,7 +96,7 @@ def _prompt_before(messages: Sequence[Message], at: int) -> int | None:
     for n, _ in zip(earlier, range(_LOOK_BACK), strict=False):
         prompt = messages[n]
         # Outside a thread, talk moves on: after other messages, only a prompt reply is an answer.
-        patience = timedelta(hours=4) if n == at - 1 else timedelta(minutes=30)
+        patience = timedelta(hours=24) if n == at - 1 else timedelta(minutes=30)
         if not reply.thread and reply.time and prompt.time and reply.time - prompt.time > patience:
             return None
         if _asking(prompt) and (prompt.speaker != reply.speaker or not reply.speaker):

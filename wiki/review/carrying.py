@@ -13,8 +13,8 @@ from ..facts import last_said
 from ..layout import BULLET, Layout
 from ..page import Page
 from ..references import Reference, read_references, write_ending
-from ..repairs import destination, repoint_all
 from ..text import decode
+from ..upkeep.repairs import destination, repoint_all
 from .standing import Standing, blend, standings
 
 Wanted = Mapping[str, Standing | None]  # by id; None takes the fact out

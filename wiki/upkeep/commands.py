@@ -6,22 +6,22 @@ from functools import partial
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from .draft import commit_message
-from .edition import Edition, revision
-from .errors import WikimemError
-from .facts import Fact
-from .files import is_ignored
-from .forgotten import FOLDER, Markers, folded, marker_names
-from .inline import unescape
-from .links import FRONT_PAGES, Targets, find_links, is_page
+from ..draft import commit_message
+from ..edition import Edition, revision
+from ..errors import WikimemError
+from ..facts import Fact
+from ..files import is_ignored
+from ..forgotten import FOLDER, Markers, folded, marker_names
+from ..inline import unescape
+from ..links import FRONT_PAGES, Targets, find_links, is_page
+from ..names import name_key, team_of
+from ..page import Page
+from ..references import Reference
+from ..store import Wiki
+from ..text import split_lines
 from .lookup import find_fact, find_page, find_place, folder_of, pages_where
 from .merging import pour
-from .names import name_key, team_of
-from .page import Page
-from .references import Reference
 from .repairs import drop_if_bare, erase, is_bare, lineage, reinstate, relocate
-from .store import Wiki
-from .text import split_lines
 from .undoing import MENTION, last_write
 
 STILL_IN_HISTORY = (

@@ -5,18 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 
-from .editing import new_page, require_sound_front_matter
-from .edition import Edition
-from .errors import WikimemError
-from .facts import read_line, requoted
-from .forgotten import FOLDER, Markers
-from .layout import BULLET, Layout
-from .links import Targets, find_links
-from .names import safe_name
-from .page import FACTS, HISTORY, RELATED, Entry, Page
-from .references import PART, Reference, repoint
+from ..editing import new_page, require_sound_front_matter
+from ..edition import Edition
+from ..errors import WikimemError
+from ..facts import read_line, requoted
+from ..forgotten import FOLDER, Markers
+from ..layout import BULLET, Layout
+from ..links import Targets, find_links
+from ..names import safe_name
+from ..page import FACTS, HISTORY, RELATED, Entry, Page
+from ..references import PART, Reference, repoint
+from ..text import decode, split_lines
 from .relinking import relinked, replace_related
-from .text import decode, split_lines
 
 _MARK = re.compile(r"(?<!\\)\[\^([^\[\]\s]+)\]")
 

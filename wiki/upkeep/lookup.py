@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePosixPath
 
-from .errors import WikimemError
-from .facts import Fact
-from .forgotten import folded
-from .links import is_page, without_suffix
-from .names import name_key, name_keys, safe_name
-from .store import Wiki
-from .text import decode, one_line, shorten
+from ..errors import WikimemError
+from ..facts import Fact
+from ..forgotten import folded
+from ..links import is_page, without_suffix
+from ..names import name_key, name_keys, safe_name
+from ..store import Wiki
+from ..text import decode, one_line, shorten
 
 _MOST_LISTED = 5
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from ..forgotten import Markers, folded
+from ..names import team_of
+from ..page import Entry, Page
+from ..text import shorten
 from .findings import Finding, Kind, Severity
-from .forgotten import Markers, folded
-from .names import team_of
-from .page import Entry, Page
-from .text import shorten
 
 
 def check_facts(pages: Sequence[Page], markers: Markers) -> Iterator[Finding]:

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import PurePosixPath
 
-from .addresses import address, loose_anchor
+from ..addresses import address, loose_anchor
+from ..inline import plain
+from ..links import Link, Targets, find_links, is_page
+from ..page import Page
 from .findings import Finding
-from .inline import plain
-from .links import Link, Targets, find_links, is_page
-from .page import Page
 
 # Readers and forges find these by name.
 _ENTRY_PAGES = re.compile(

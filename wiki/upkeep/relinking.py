@@ -3,14 +3,14 @@
 import posixpath
 from collections.abc import Iterator
 
-from .addresses import address, beside, loose_anchor
-from .editing import add_related
-from .edition import Edition
-from .layout import Layout
-from .links import Link, Targets, find_links, is_page, without_suffix
-from .markdown import Block
-from .page import Page
-from .references import Reference
+from ..addresses import address, beside, loose_anchor
+from ..editing import add_related
+from ..edition import Edition
+from ..layout import Layout
+from ..links import Link, Targets, find_links, is_page, without_suffix
+from ..markdown import Block
+from ..page import Page
+from ..references import Reference
 
 
 def relinked(page: Page, targets: Targets, new_path: str, merged: tuple[Page, str] | None = None) -> str:

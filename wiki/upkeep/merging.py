@@ -3,15 +3,15 @@
 import re
 from itertools import dropwhile, groupby
 
-from .editing import require_sound_front_matter, write_heading
-from .edition import Edition
-from .errors import WikimemError
-from .inline import plain
-from .layout import Layout
-from .links import Targets
-from .markdown import Block
-from .page import FACTS, HISTORY, RELATED, Page
-from .references import Reference
+from ..editing import require_sound_front_matter, write_heading
+from ..edition import Edition
+from ..errors import WikimemError
+from ..inline import plain
+from ..layout import Layout
+from ..links import Targets
+from ..markdown import Block
+from ..page import FACTS, HISTORY, RELATED, Page
+from ..references import Reference
 from .relinking import related_items, relinked, replace_related
 from .repairs import apart_from, carry, destination, repoint_all, require_census, without_endings
 

@@ -6,11 +6,11 @@ git's own revert gives up when a person has typed on the very next line, and on 
 from collections import Counter, defaultdict
 from difflib import SequenceMatcher
 
-from .editing import editable_text, encoded_like
-from .errors import WikimemError
-from .layout import newline_of
-from .page import Page
-from .text import shorten, split_lines
+from ..editing import editable_text, encoded_like
+from ..errors import WikimemError
+from ..layout import newline_of
+from ..page import Page
+from ..text import shorten, split_lines
 
 
 def revert(path: str, before: bytes | None, after: bytes | None, current: bytes | None) -> bytes | None:

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 
+from ..errors import WikimemError
+from ..facts import last_said
+from ..history import last_changed
+from ..links import Targets
+from ..names import name_key
+from ..page import Page
+from ..store import Wiki
+from ..text import decode
 from .checking_facts import check_facts
 from .checking_links import check_links
-from .errors import WikimemError
-from .facts import last_said
 from .findings import Finding
-from .history import last_changed
-from .links import Targets
-from .names import name_key
-from .page import Page
-from .store import Wiki
-from .text import decode
 
 STALE_DAYS = 365
 _SHORTEST_COPY = 200  # characters; stubs and templates are alike on purpose

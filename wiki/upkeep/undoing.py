@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .edition import Edition
-from .errors import WikimemError
-from .references import ID
-from .repository import Files, Repository, author_name, run_git
+from ..edition import Edition
+from ..errors import WikimemError
+from ..references import ID
+from ..repository import Files, Repository, author_name, run_git
+from ..seal import TRAILER, UNDO, WRITE, seal
 from .reverting import revert
-from .seal import TRAILER, UNDO, WRITE, seal
 
 MENTION = re.compile(rf"(?<!\\)\[(?:\^|fact )({ID})(?:-\d+)?\]")
 
