@@ -18,7 +18,6 @@ from .threads import Thread
 _PASSAGES = 10
 _MOST_CORRECTIONS = 3
 _LIKELY = 0.5
-_LEADING = 5
 
 
 def recall(reader: Reader, question: str, thread: Thread, scope: Scope, *, rerank: bool) -> list[Hit]:
@@ -45,14 +44,18 @@ def _newer_first(reader: Reader, hits: list[Hit], scope: Scope) -> list[Hit]:
 
 
 def _newer_than_pages(reader: Reader, hits: list[Hit], scope: Scope) -> Hit | None:
-    """A handbook says one thing in several places, so any of the passages that lead may be the one that was marked."""
-    for passage in [] if hits[0].fact else hits[:_LEADING]:
-        if not passage.fact and passage.score >= NEARLY_AS_GOOD * hits[0].score:
-            index = reader.workspace(passage.personal).index
-            # The mark names a page, and the passage that it is about is found again.
-            marked = [hit for hit in index.doubting(passage, scope) if contradicts(hit.text, passage, index)]
-            if marked:
-                return replace(max(marked, key=_order), personal=passage.personal)
+    """A handbook says one thing in several places, so the passage that was marked need not be the best one."""
+    leading = [hit for hit in hits if hit.score >= NEARLY_AS_GOOD**2 * hits[0].score]
+    for passage in [] if hits[0].fact else (hit for hit in hits if not hit.fact):
+        index = reader.workspace(passage.personal).index
+        marked = [
+            fact
+            for fact in index.doubting(passage, scope)
+            if passage is hits[0] or any(fact.fact == hit.fact for hit in leading)
+            if contradicts(fact.text, passage, index)  # the mark names a page, and this may be another part of it
+        ]
+        if marked:
+            return replace(max(marked, key=_order), personal=passage.personal)
     return None
 
 
