@@ -20,7 +20,7 @@ from .terms import index_terms
 
 # Vectors are keyed by their text, so a passage that moves, or whose neighbour changes, is not embedded again.
 # No id is used twice, and a changed page gets new ones, so the copies in memory catch up by id.
-_SCHEMA = """
+SCHEMA = """
 CREATE TABLE IF NOT EXISTS pages (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, stamp TEXT, digest TEXT, problem TEXT, tags TEXT
 );
@@ -61,7 +61,7 @@ class Catalog:
         try:
             self._db.executescript(
                 "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                "PRAGMA cache_size = -32000;" + _SCHEMA
+                "PRAGMA cache_size = -32000;" + SCHEMA
             )
         except sqlite3.Error:
             self._db.close()

@@ -14,14 +14,14 @@ from filelock import FileLock
 from ..wiki.errors import WikimemError, explaining_os_errors
 from ..wiki.store import Wiki
 from ..wiki.text import digest
-from .catalog import Catalog
+from .catalog import SCHEMA, Catalog
 from .embedder import Embedder, shared_embedder
 from .reading import PageReader
 from .searcher import Searcher
 
 T = TypeVar("T")
 
-# Raise it whenever passages, terms or the schema change; every index is then rebuilt.
+# Raise it whenever passages or terms change; every index is then rebuilt.
 _FORMAT = 2
 _log = logging.getLogger("wikimem")
 
@@ -58,7 +58,8 @@ class Storage:
         """Run `work`, one thread at a time. A damaged index is only a cache, so `work` runs again on an empty one."""
         with self._lock, explaining_os_errors(f"keep the index in {self._folder}"):
             embedder = self.embedder
-            file = self._folder / f"index-{digest(_FORMAT, embedder.identity)[:8]}.sqlite"  # so vectors never mix
+            kind = digest(_FORMAT, SCHEMA, embedder.identity)[:8]  # each has a file of its own, so vectors never mix
+            file = self._folder / f"index-{kind}.sqlite"
             try:
                 try:
                     return work(self._open(file, embedder))
