@@ -33,10 +33,11 @@ def recall(reader: Reader, question: str, thread: Thread, scope: Scope, *, reran
 
 def _newer_first(reader: Reader, hits: list[Hit], scope: Scope) -> list[Hit]:
     """A later fact that may conflict with the best hit takes that hit's score, and goes before it."""
+    if not hits:
+        return hits
     for _ in range(_MOST_CORRECTIONS):
-        if not hits or not (
-            newer := _newer(reader, hits[0], hits[1:], scope) or _newer_than_pages(reader, hits, scope)
-        ):
+        find = _newer_than_fact if hits[0].fact else _newer_than_pages
+        if not (newer := find(reader, hits, scope)):
             break
         others = [hit for hit in hits if (hit.fact, hit.personal) != (newer.fact, newer.personal)]
         hits = [replace(newer, score=hits[0].score, fit=max(newer.fit, hits[0].fit)), *others]
@@ -46,7 +47,7 @@ def _newer_first(reader: Reader, hits: list[Hit], scope: Scope) -> list[Hit]:
 def _newer_than_pages(reader: Reader, hits: list[Hit], scope: Scope) -> Hit | None:
     """A handbook says one thing in several places, so the passage that was marked need not be the best one."""
     leading = [hit for hit in hits if hit.score >= NEARLY_AS_GOOD**2 * hits[0].score]
-    for passage in [] if hits[0].fact else (hit for hit in hits if not hit.fact):
+    for passage in (hit for hit in hits if not hit.fact):
         index = reader.workspace(passage.personal).index
         marked = [
             fact
@@ -59,9 +60,8 @@ def _newer_than_pages(reader: Reader, hits: list[Hit], scope: Scope) -> Hit | No
     return None
 
 
-def _newer(reader: Reader, best: Hit, others: list[Hit], scope: Scope) -> Hit | None:
-    if not best.fact:
-        return None
+def _newer_than_fact(reader: Reader, hits: list[Hit], scope: Scope) -> Hit | None:
+    best, *others = hits
     index = reader.workspace(best.personal).index
     marked = [replace(hit, personal=best.personal) for hit in index.doubting(best, scope)]
     later = (

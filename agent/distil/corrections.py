@@ -36,8 +36,8 @@ def examples(embedder: Embedder) -> Iterator[tuple[int, Comparison, bool]]:
         for at, line in enumerate(block.split("\n"))
     ]
     vectors = embedder.passages([text for *_, text in lines])
-    for group, mark, text in lines:
-        similarities = vectors @ embedder.passages([text])[0]
+    for (group, mark, text), vector in zip(lines, vectors, strict=True):
+        similarities = vectors @ vector
         for (other_group, other_mark, other), similarity in zip(lines, similarities.tolist(), strict=True):
             is_kin = group == other_group
             if not mark or text == other or other_mark == mark == ">" or abs(group - other_group) > _ONE_CHAT:

@@ -15,7 +15,7 @@ GRAPH, TOKENIZER, ABOUT = "model.onnx", "tokenizer.json", "about.json"
 T = TypeVar("T")
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-# No tokenizer packs more into a token, so the rest of a long text need not be tokenized only to be dropped.
+# Well over what a token holds, so the rest of a long text need not be tokenized only to be dropped.
 _MOST_CHARS_A_TOKEN = 32
 
 
