@@ -8,10 +8,12 @@ if TYPE_CHECKING:
     from .agent.chat.loop import Chat
     from .agent.distil.report import Report
     from .agent.memory import WikiMemory
+    from .agent.sources.message import Message
     from .agent.status import Status
     from .agent.syncing import Sync
     from .indexer.hit import Hit
     from .indexer.reading import Update
+    from .wiki.browsing import PageInfo, PageText, Team
     from .wiki.errors import WikimemError
     from .wiki.facts import Fact, Source
     from .wiki.history import Change
@@ -27,6 +29,9 @@ __all__ = [
     "Fact",
     "Finding",
     "Hit",
+    "Message",
+    "PageInfo",
+    "PageText",
     "Proposal",
     "ProposedFact",
     "Repair",
@@ -34,6 +39,7 @@ __all__ = [
     "Source",
     "Status",
     "Sync",
+    "Team",
     "Update",
     "WikiMemory",
     "WikimemError",
@@ -48,6 +54,9 @@ _MODULES = {
     "Fact": ".wiki.facts",
     "Finding": ".wiki.upkeep.findings",
     "Hit": ".indexer.hit",
+    "Message": ".agent.sources.message",
+    "PageInfo": ".wiki.browsing",
+    "PageText": ".wiki.browsing",
     "Proposal": ".wiki.review.proposal",
     "ProposedFact": ".wiki.review.proposal",
     "Repair": ".wiki.upkeep.commands",
@@ -55,6 +64,7 @@ _MODULES = {
     "Source": ".wiki.facts",
     "Status": ".agent.status",
     "Sync": ".agent.syncing",
+    "Team": ".wiki.browsing",
     "Update": ".indexer.reading",
     "WikiMemory": ".agent.memory",
     "WikimemError": ".wiki.errors",

@@ -8,13 +8,14 @@ from typing import IO
 
 from ..wiki.dryrun import DryRun
 from ..wiki.errors import WikimemError
+from ..wiki.text import one_line, tidy
 from .distil.distiller import Distiller
 from .distil.inbox import Job
 from .distil.report import Report, total
 from .reader import Reader
 from .redaction import redact
 from .sources.files import MOST_BYTES, Selection, read_conversations, read_data
-from .sources.message import Conversation
+from .sources.message import Conversation, Message, identified
 from .workspace import Workspace
 
 Input = str | os.PathLike[str] | IO[bytes]
@@ -31,13 +32,37 @@ def ingest_files(
     refused: bool = False,
 ) -> Report:
     # Everything is read first, so that a bad line in the last file stops the run before any write.
-    cleaned = [_without_secrets(conversation) for each in inputs for conversation in _read(each, selection)]
+    conversations = [conversation for each in inputs for conversation in _read(each, selection)]
+    return ingest_conversations(reader, conversations, team, again=again, dry_run=dry_run, refused=refused)
+
+
+def ingest_messages(
+    reader: Reader, messages: Sequence[Message], team: str | None, origin: str, *, verbatim: bool, personal: bool
+) -> Report:
+    said = (replace(message, text=tidy(message.text)) for message in messages if tidy(message.text))
+    aware = (replace(m, time=m.time.astimezone()) if m.time and not m.time.tzinfo else m for m in said)
+    conversation = Conversation(one_line(origin), "typed" if verbatim else "chat", identified(aware, origin))
+    # A message that was passed over once is still kept when somebody asks for it.
+    return ingest_conversations(reader, [conversation], team, again=verbatim, personal=personal)
+
+
+def ingest_conversations(
+    reader: Reader,
+    conversations: Sequence[Conversation],
+    team: str | None,
+    *,
+    again: bool,
+    dry_run: bool = False,
+    refused: bool = False,
+    personal: bool = False,
+) -> Report:
+    cleaned = [_without_secrets(conversation) for conversation in conversations]
     jobs = [Job(conversation, team, reader.user, refused) for conversation, _ in cleaned]
     again = again or refused
     if dry_run:
         report = _rehearse(reader, reader.router.rehearsal(team, with_refused=refused), jobs, again=again)
     else:
-        report = _queue_and_distil(reader, jobs, again=again)
+        report = _queue_and_distil(reader, reader.workspace(personal), jobs, again=again)
     return replace(report, secrets_removed=sum(secrets for _, secrets in cleaned))
 
 
@@ -46,6 +71,8 @@ def ingest_pending(reader: Reader) -> Report:
 
 
 def pending(reader: Reader) -> list[tuple[Workspace, Job]]:
+    if reader.user is None and not reader.audience.is_owner:
+        return []  # a channel with no speaker must not be taken for the owner, who gets everyone's
     return [(space, job) for space in reader.workspaces() for job in space.distiller.inbox.jobs(reader.user)]
 
 
@@ -56,13 +83,13 @@ def _read(given: Input, selection: Selection) -> list[Conversation]:
     return read_data(data.encode() if isinstance(data, str) else data, "stdin", selection)
 
 
-def _queue_and_distil(reader: Reader, jobs: Sequence[Job], *, again: bool) -> Report:
-    inbox = reader.shared.distiller.inbox
+def _queue_and_distil(reader: Reader, workspace: Workspace, jobs: Sequence[Job], *, again: bool) -> Report:
+    inbox = workspace.distiller.inbox
     for job in jobs:
         inbox.put(job)
         if again:
             inbox.mark_unseen(job)
-    return _distil(reader, [(reader.shared, job) for job in jobs])
+    return _distil(reader, [(workspace, job) for job in jobs])
 
 
 def _rehearse(reader: Reader, wiki: DryRun, jobs: Sequence[Job], *, again: bool) -> Report:

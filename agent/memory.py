@@ -4,19 +4,23 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from ..indexer.hit import Hit
 from ..indexer.query import Query
 from ..indexer.reading import Progress, Update, no_progress
+from ..wiki import browsing
+from ..wiki.access import Audience
+from ..wiki.browsing import PageInfo, PageText, Team
 from ..wiki.errors import WikimemError
 from ..wiki.facts import Fact
 from ..wiki.history import Change
 from ..wiki.names import name_keys, safe_name, team_of
 from ..wiki.settings import Settings, mode_named
 from ..wiki.store import Wiki
-from ..wiki.text import one_line, tidy
+from ..wiki.text import one_line
 from ..wiki.upkeep import checking
 from ..wiki.upkeep import commands as upkeep
 from ..wiki.upkeep.commands import Repair
@@ -25,11 +29,13 @@ from .chat.answer import Answer
 from .chat.context import Budget
 from .chat.loop import Chat, Options
 from .distil.report import Report
-from .ingesting import Input, ingest_files, ingest_pending, pending
+from .ingesting import Input, ingest_files, ingest_messages, ingest_pending, pending
 from .reader import Reader, admit, now
 from .scoping import Day, Names, listed, scope_of
 from .sources.files import Selection
+from .sources.message import Message
 from .status import Status, status_of
+from .workspace import Opening
 
 if TYPE_CHECKING:  # imported on use, so that a search pays nothing for review
     from ..wiki.review.proposal import Decision, Proposal
@@ -48,9 +54,13 @@ class WikiMemory:
     def __init__(
         self, path: StrPath, user: str | None = None, *, model: str | None = None, progress: Progress | None = None
     ) -> None:
-        if user is not None and (not tidy(user) or not user.isprintable()):
-            raise WikimemError("The user id is empty or has control codes. Give an id, or none for the local owner.")
-        self._opened: Reader | None = Reader(Wiki(Path(path).expanduser()), user, model, progress or no_progress)
+        opening = Opening(Wiki(Path(path).expanduser()), model)
+        try:
+            self._opened: Reader | None = Reader(opening, Audience(user), progress or no_progress)
+        except WikimemError:
+            opening.close()
+            raise
+        self._is_borrowed = False
 
     @classmethod
     def init(
@@ -82,8 +92,29 @@ class WikiMemory:
 
     def close(self) -> None:
         reader, self._opened = self._opened, None
-        if reader:
-            reader.close()
+        if reader and not self._is_borrowed:
+            reader.opening.close()
+
+    def as_user(
+        self,
+        user: str | None,
+        *,
+        name: str | None = None,
+        channel: str | None = None,
+        members: Names = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """The same open wiki as another reader has it, for a server. It costs nothing, and needs no closing.
+
+        With a `channel`, it holds only what all of the channel's `members` may read; None means anybody.
+        """
+        if not self._reader.audience.is_owner:
+            raise WikimemError("Only the local owner may act for another user. Open the wiki with no user.")
+        present = None if members is None else frozenset(listed(members) or ())
+        view = copy(self)
+        view._opened = Reader(self._reader.opening, Audience(user, channel, present), progress or no_progress, name)
+        view._is_borrowed = True
+        return view
 
     @property
     def model(self) -> str | None:
@@ -92,7 +123,7 @@ class WikiMemory:
 
     def refresh(self) -> Update:
         """On return the index matches the files, vectors included."""
-        return self._reader.shared.index.refresh(self._reader.progress)
+        return self._reader.shown(self._reader.shared.index.refresh(self._reader.progress))
 
     def watch(self, *, stop: threading.Event | None = None, poll: bool = False) -> Iterator[Update]:
         """Keep the index current, and sync, until `stop` is set. Yields the first refresh, then each with a change."""
@@ -114,8 +145,21 @@ class WikiMemory:
         """Distil files, folders or streams of chat or notes. Messages seen before are skipped, unless `again`."""
         inputs = path if isinstance(path, Sequence) and not isinstance(path, str) else [path]
         selection = Selection(tuple(listed(channels) or ()), private)
-        team = _checked(team)
+        team = self._team(team)
         return ingest_files(self._reader, inputs, team, selection, again=again, dry_run=dry_run, refused=refused)
+
+    def learn(
+        self,
+        messages: Sequence[Message],
+        team: str | None = None,
+        *,
+        origin: str = "messages",
+        verbatim: bool = False,
+        personal: bool = False,
+    ) -> Report:
+        """Distil messages that a program holds. With `verbatim`, each is kept as it is."""
+        team = (_checked if personal else self._team)(team)
+        return ingest_messages(self._reader, messages, team, origin, verbatim=verbatim, personal=personal)
 
     def resume(self) -> Report:
         """Distil the input that a failure or an interrupt left pending."""
@@ -135,7 +179,7 @@ class WikiMemory:
         replaces: str | None = None,
     ) -> Fact:
         """Keep a sentence as typed. `replaces` is the id of a fact that it makes untrue."""
-        team, topic = _checked(team), _checked(topic)
+        team, topic = (_checked if personal else self._team)(team), _checked(topic)
         reader, text = self._reader, admit(text)
         if not text:
             raise WikimemError("There is nothing to remember. Give a sentence, such as: Deploys go out on Thursdays.")
@@ -163,13 +207,24 @@ class WikiMemory:
 
     def facts(self, team: str | None = None, outdated: bool = False, *, personal: bool = False) -> list[Fact]:
         """The current facts, in page order; `outdated` adds the replaced ones."""
-        workspace = self._reader.personal.existing() if personal else self._reader.shared
+        wiki = self._wiki(personal)
         keys = None if team is None else name_keys(team)
         return [
             fact
-            for fact in (workspace.wiki.facts() if workspace else [])
+            for fact in (wiki.facts() if wiki else [])
             if (outdated or not fact.outdated) and (keys is None or team_of(fact.path) in keys)
         ]
+
+    def teams(self) -> list[Team]:
+        return browsing.teams(self._reader.wiki, self._reader.hidden)
+
+    def pages(self, team: str | None = None, *, personal: bool = False) -> list[PageInfo]:
+        return browsing.pages(wiki, team) if (wiki := self._wiki(personal)) else []
+
+    def page(self, path: str, *, personal: bool = False) -> PageText:
+        if not (wiki := self._wiki(personal)):
+            raise browsing.no_such_page(path)
+        return browsing.page(wiki, path)
 
     def ask(
         self,
@@ -200,18 +255,18 @@ class WikiMemory:
         rerank: bool = False,
     ) -> Chat:
         """A conversation that writes back: to `team` when asked to remember, and with `learn` also unasked."""
-        team = _checked(team)
+        team = self._team(team)
         learns = self._reader.shared.wiki.settings.learn if learn is None else learn
         options = Options(thread, self._budget(budget), rerank=rerank, team=team, writes_wiki=True, learns=learns)
         return Chat(self._reader, options)
 
     def history(self, target: str, *, personal: bool = False) -> list[Change]:
         """Who changed a page (by path) or a fact (by id), and when. Newest first."""
-        return self._reader.workspace(personal).wiki.history(target)
+        return (self._reader.workspace(True).wiki if personal else self._reader.wiki).history(target)
 
     def check(self, *, stale_days: int = 365) -> list[Finding]:
         """What is wrong with the pages, by file and line."""
-        return checking.check(self._reader.shared.wiki, stale_days)
+        return checking.check(self._reader.wiki, stale_days)
 
     def forget(self, fact: str, *, personal: bool = False) -> Repair:
         """Remove a fact, given by id or sentence, so that no ingest brings it back. Git's history still has it."""
@@ -227,43 +282,40 @@ class WikiMemory:
     def merge(self, topic: str, into: str, *, personal: bool = False) -> Repair:
         return self._reader.repair(personal, lambda wiki: upkeep.merge(wiki, topic, into, self._reader.user))
 
-    def undo(self, *, personal: bool = False) -> Repair:
-        """Take back wikimem's last write; for a named user, their own last."""
-        if not personal:
+    def undo(self, *, personal: bool = False, commit: str | None = None) -> Repair:
+        """Take back wikimem's last write, which for a named user is their own last; or one of `Report.commits`."""
+        if not personal and commit is None:
             self._reader.router.require_last_write_merged(self._reader.user)
-        return self._reader.repair(personal, lambda wiki: upkeep.undo(wiki, self._reader.user))
+        return self._reader.repair(personal, lambda wiki: upkeep.undo(wiki, self._reader.user, commit))
 
     def proposals(self, team: str | None = None) -> list["Proposal"]:
         """What waits for review, oldest first, as of the last sync or write."""
-        from ..wiki.review import desk
+        from . import reviewing
 
-        return [
-            each for each in desk.proposals(self._reader.shared.wiki) if team is None or each.team in name_keys(team)
-        ]
+        return reviewing.proposals(self._reader, team)
 
     def proposal(self, proposal: str) -> "Proposal":
-        from ..wiki.review import desk
+        from . import reviewing
 
-        return desk.proposal(self._reader.shared.wiki, proposal)
+        return reviewing.proposal(self._reader, proposal)
 
     def approve(self, proposal: str, *, only: Names = None, refuse: Names = None, override: bool = False) -> "Decision":
         """Merge a proposal. Facts in `refuse`, or not in `only`, are refused. With `override` it wins its clashes."""
-        from ..wiki.review import desk
+        from . import reviewing
 
-        wiki, name = self._reader.shared.wiki, self._reader.name
-        return desk.approve(wiki, proposal, name, listed(only), listed(refuse) or (), override=override)
+        return reviewing.approve(self._reader, proposal, listed(only), listed(refuse) or (), override=override)
 
     def reject(self, proposal: str, *, only: Names = None) -> "Decision":
         """Refuse a proposal, or `only` some of its facts. No clone proposes them again unless asked to."""
-        from ..wiki.review import desk
+        from . import reviewing
 
-        return desk.reject(self._reader.shared.wiki, proposal, self._reader.name, listed(only))
+        return reviewing.reject(self._reader, proposal, listed(only))
 
     def sync(self) -> "Sync":
         """Fetch, merge and push; learn which proposals were merged or closed; refresh the index."""
-        from .syncing import sync
+        from . import reviewing
 
-        return sync(self._reader.shared, self._reader.progress)
+        return reviewing.sync(self._reader)
 
     def syncing(self) -> AbstractContextManager[None]:
         """For a program that runs long: sync in the background, every `sync_interval`, until the block ends."""
@@ -276,16 +328,23 @@ class WikiMemory:
 
     @property
     def _reader(self) -> Reader:
-        if not self._opened:
+        if not self._opened or self._opened.opening.is_closed:
             raise WikimemError("This WikiMemory is closed. Open the wiki again.")
         return self._opened
+
+    def _wiki(self, personal: bool) -> Wiki | None:
+        return (own.wiki if (own := self._reader.own) else None) if personal else self._reader.wiki
 
     def _budget(self, tokens: int | None) -> Budget:
         return Budget(self._reader.shared.wiki.settings.budget if tokens is None else tokens)
 
+    def _team(self, team: str | None) -> str | None:
+        """A team that cannot be written to is refused before any input is queued under it."""
+        self._reader.require_team(team := _checked(team))
+        return team
+
 
 def _checked(name: str | None) -> str | None:
-    """A team or topic that is unusable is refused before any input is queued under it."""
     if name is not None:
         safe_name(name)
     return name and one_line(name)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+from ..wiki.access import is_shown
 from ..wiki.dryrun import DryRun
 from ..wiki.errors import WikimemError
 from ..wiki.forgotten import folded
@@ -14,6 +15,7 @@ from ..wiki.repository import author_name
 from ..wiki.settings import Mode
 from ..wiki.store import Wiki
 from ..wiki.upkeep.commands import Repair
+from ..wiki.view import view_of
 from .distil.distiller import Distiller
 from .workspace import Workspace
 
@@ -82,22 +84,23 @@ class Router:
             paths = [fact.path for each in desk.proposals(self._wiki) for fact in each.facts if fact.id == fact_id]
         return team_of(paths[0]) or None if paths else None
 
-    def repair(self, work: Callable[[Wiki], Repair], fact: str = "") -> Repair:
+    def repair(self, work: Callable[[Wiki], Repair], fact: str, hidden: frozenset[str]) -> Repair:
         """`fact` is the one that is to be repaired, if one is named."""
         if not self._is_reviewed():
-            return work(self._wiki)
+            return work(view_of(self._wiki, hidden))
         from ..wiki.review import desk
+        from ..wiki.review.proposal import NEW
         from ..wiki.review.proposing import Repairing
 
         for proposal in desk.proposals(self._wiki) if fact else []:
-            for new in (new for new in proposal.facts if new.action in ("add", "replace", "record")):
+            for new in (new for new in proposal.facts if new.action in NEW and is_shown(new.path, hidden)):
                 if fact.strip().lower() == new.id or folded(fact) == folded(new.text):
                     raise WikimemError(
                         f"{new.id} is only proposed, and not in the wiki. Approve it first, or refuse it with "
                         f"`wikimem review reject {proposal.id} --only {new.id}`."
                     )
         gate = Repairing(self._wiki)
-        repair = work(gate)
+        repair = work(view_of(gate, hidden))
         if not gate.proposal:
             return repair
         if "pr" in self._wiki.settings.modes:

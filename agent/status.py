@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..wiki.access import is_shown
 from .ingesting import pending
 from .reader import Reader
 
@@ -23,13 +24,13 @@ class Status:
 
 
 def status_of(reader: Reader) -> Status:
-    from ..wiki.review import desk
+    from .reviewing import proposals
 
-    wiki, index = reader.shared.wiki, reader.shared.index.condition(reader.progress)
+    wiki, hidden, index = reader.wiki, reader.hidden, reader.shared.index.condition(reader.progress)
     waiting = [(job, len(space.distiller.inbox.unseen(job))) for space, job in pending(reader)]
     return Status(
         root=str(wiki.root),
-        pages=index.pages,
+        pages=len(wiki.listing().stamps) if hidden else index.pages,
         facts=sum(not fact.outdated for fact in wiki.facts()),
         passages=index.passages,
         unembedded=index.unembedded,
@@ -37,7 +38,7 @@ def status_of(reader: Reader) -> Status:
         model=reader.model.name if reader.model else None,
         budget=wiki.settings.budget,
         pending=tuple(f"{job.conversation.origin}: {n} message{'s' * (n > 1)}" for job, n in waiting if n),
-        problems=index.problems,
+        problems=tuple(problem for path, problem in index.problems.items() if is_shown(path, hidden)),
         review=wiki.settings.review,
-        proposals=tuple(proposal.id for proposal in desk.proposals(wiki)),
+        proposals=tuple(proposal.id for proposal in proposals(reader)),
     )

@@ -17,7 +17,7 @@ def watch(reader: Reader, stop: threading.Event, *, poll: bool) -> Iterator[Upda
     with in_background(reader.shared, refresh=False):
         for count, _ in enumerate(changes(reader.shared.wiki.root, stop, poll=poll)):
             try:
-                update = reader.shared.index.refresh(reader.progress)
+                update = reader.shown(reader.shared.index.refresh(reader.progress))
             except WikimemError as error:
                 if not count:
                     raise

@@ -14,6 +14,7 @@ from ..wiki.settings import FILE_NAME, Settings
 from ..wiki.store import Wiki
 from ..wiki.text import digest
 from .distil.distiller import Distiller
+from .model import ChatModel
 
 
 class Workspace:
@@ -73,3 +74,27 @@ class PersonalMemory:
         if self._workspace:
             release(self._workspace)
         self._workspace = None
+
+
+class Opening:
+    """What a WikiMemory holds open. The views that it hands out for other users share it."""
+
+    def __init__(self, wiki: Wiki, model: str | None) -> None:
+        name = os.environ.get("WIKIMEM_MODEL") if model is None else model
+        self.model = ChatModel(name) if name else None
+        self.shared = hold(wiki)
+        self.is_closed = False
+        self._personal: dict[str | None, PersonalMemory] = {}
+
+    def personal(self, user: str | None) -> PersonalMemory:
+        if user not in self._personal:
+            self._personal.setdefault(user, PersonalMemory(user, self.shared.index.embedder.name))
+        return self._personal[user]
+
+    def close(self) -> None:
+        self.is_closed = True
+        release(self.shared)
+        for personal in list(self._personal.values()):
+            personal.close()
+        if self.model:
+            self.model.close()

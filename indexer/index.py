@@ -27,7 +27,7 @@ class Condition:
     pages: int
     passages: int
     unembedded: int
-    problems: tuple[str, ...]
+    problems: dict[str, str]  # by path
 
 
 class Index:
@@ -76,7 +76,9 @@ class Index:
 
         return self._storage.using(doubting)
 
-    def prose_near(self, texts: Sequence[str], vectors: Vectors, limit: int, progress: Progress) -> list[list[Hit]]:
+    def prose_near(
+        self, texts: Sequence[str], vectors: Vectors, limit: int, scope: Scope, progress: Progress
+    ) -> list[list[Hit]]:
         """For each text, the nearest passages that are not facts."""
 
         def near(opened: Opened) -> list[list[Hit]]:
@@ -86,7 +88,8 @@ class Index:
                 if not searcher.has_prose():
                     return [[] for _ in texts]
                 asked = (
-                    (Query(text, limit), Question(vector, None)) for text, vector in zip(texts, vectors, strict=True)
+                    (Query(text, limit, scope), Question(vector, None))
+                    for text, vector in zip(texts, vectors, strict=True)
                 )
                 return [searcher.hits(query, each, searcher.coverage(query), prose_only=True) for query, each in asked]
 
@@ -108,7 +111,7 @@ class Index:
             catalog = opened.catalog
             problems = catalog.problems() | self._wiki.listing().skipped
             counts = len(catalog.stamps()), catalog.passage_count(), catalog.waiting_count()
-            return Condition(*counts, tuple(problem for _, problem in sorted(problems.items())))
+            return Condition(*counts, dict(sorted(problems.items())))
 
         return self._storage.using(condition)
 

@@ -64,7 +64,7 @@ class Layout:
             mask &= self._days >= (scope.since.toordinal() if scope.since else 1)
         if scope.until:
             mask &= self._days <= scope.until.toordinal()
-        if (scope.teams, scope.folders, scope.tags) != (None, None, None):
+        if scope.hidden or (scope.teams, scope.folders, scope.tags) != (None, None, None):
             mask &= self._pages_within(scope)[self.page_of]
         return mask
 
@@ -74,6 +74,7 @@ class Layout:
         tags = None if scope.tags is None else {tag_key(tag) for tag in scope.tags}
         pages = [
             (teams is None or _team(path) in teams)
+            and _team(path) not in scope.hidden
             and (folders is None or _folder_key(path).startswith(folders))
             and (tags is None or _has_tag(held, tags))
             for _, path, held in self._pages

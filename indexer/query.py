@@ -15,6 +15,7 @@ class Scope:
     since: date | None = None  # both days are included
     until: date | None = None
     as_of: date | None = None  # what held at the end of that day, in place of what holds now
+    hidden: frozenset[str] = frozenset()  # the keys of teams that are left out, whatever else is asked for
 
 
 EVERYWHERE = Scope()

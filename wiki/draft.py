@@ -43,6 +43,7 @@ class Draft:
         self.doubtful: set[str] = set()  # marked as possibly conflicting
         self.refused_before = 0  # candidates that were left out, since a reviewer has refused them
         self.proposals: dict[str, str] = {}  # under review: the proposal that holds each edit, by the fact's id
+        self.commit = ""  # once it is made; none under review
         self._markers = markers or Markers()
         self._refusals = refusals or Markers()
         self._lifted: list[str] = []

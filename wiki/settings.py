@@ -19,6 +19,7 @@ FORMAT = 1
 Mode = Literal["direct", "branch", "pr"]
 # A user, a team or an address, and nothing that could start another rule in CODEOWNERS.
 Owner = Annotated[str, Field(pattern=r"^(@[\w.-]+(/[\w.-]+)?|[\w.+-]+@[\w.-]+)$")]
+Id = Annotated[str, Field(pattern=r"^\S(.*\S)?$")]
 
 
 class Team(BaseModel):
@@ -26,6 +27,14 @@ class Team(BaseModel):
 
     review: Mode | None = None
     owners: list[Owner] = []
+    restricted: bool = False
+    members: list[Id] = []
+    channels: list[Id] = []
+    learn_from: list[Id] = []
+
+    @property
+    def all_channels(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.channels, *self.learn_from]))
 
 
 class Settings(BaseModel):
@@ -43,11 +52,12 @@ class Settings(BaseModel):
     sync_interval: int | None = Field(default=None, ge=0)
 
     def review_of(self, team: str | None) -> Mode:
+        return next((own.review for own in self.teams_named(team) if own.review), self.review)
+
+    def teams_named(self, team: str | None) -> list[Team]:
         """`team` is a team's name or its folder's."""
         keys = name_keys(team) if team else set()
-        return next(
-            (own.review for name, own in self.teams.items() if own.review and keys & name_keys(name)), self.review
-        )
+        return [own for name, own in self.teams.items() if keys & name_keys(name)]
 
     @property
     def modes(self) -> set[Mode]:

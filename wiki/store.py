@@ -137,7 +137,8 @@ class Wiki:
             for path in draft.edits_by_page():
                 self.require_not_ignored(path)
             if rewrites := draft.rewrites():
-                self.commit(rewrites, each_alone(rewrites), draft.message(), author, may_be_empty=True)
+                revise = each_alone(rewrites)
+                draft.commit = self.commit(rewrites, revise, draft.message(), author, may_be_empty=True)[0]
 
     def locked(self) -> AbstractContextManager[None]:
         return _locked(self.repository)
@@ -176,15 +177,22 @@ class Wiki:
         name = tidy(Path(target).as_posix().removeprefix(f"{self.root.as_posix()}/"))
         pages = {tidy(path): path for path in self.listing().stamps}
         if path := pages.get(name) or pages.get(f"{name}.md"):
-            return page_history(self.repository, path)
+            return self._page_history(path)
         changes = []
         if re.fullmatch("[a-z0-9]{6}", name):
-            changes = fact_history(self.repository, name)
-        elif name != "." and (self.root / name).resolve().is_relative_to(self.root):  # deleted since
-            changes = page_history(self.repository, name if name.endswith(PAGE_SUFFIXES) else f"{name}.md")
+            changes = self._fact_history(name)
+        elif name != "." and (place := (self.root / name).resolve()).is_relative_to(self.root):  # deleted since
+            name = place.relative_to(self.root).as_posix()
+            changes = self._page_history(name if name.endswith(PAGE_SUFFIXES) else f"{name}.md")
         if not changes:
             raise WikimemError(f"{self.root} has no page or fact `{target}`. `wikimem facts` lists ids and paths.")
         return changes
+
+    def _page_history(self, path: str) -> list[Change]:
+        return page_history(self.repository, path)
+
+    def _fact_history(self, fact_id: str) -> list[Change]:
+        return fact_history(self.repository, fact_id)
 
     def _children(self, folder: str) -> list[Path]:
         place = self.root / folder

@@ -41,7 +41,7 @@ class Chat:
     def __init__(self, reader: Reader, options: Options) -> None:
         self._reader, self._options, self._budget = reader, options, options.budget
         folder = reader.shared.wiki.local_dir
-        self._store = None if options.thread is None else ThreadStore(folder, reader.user, options.thread)
+        self._store = None if options.thread is None else ThreadStore(folder, reader.thread_owner, options.thread)
         self._learnt = Report()
 
     def __enter__(self) -> Self:
@@ -121,7 +121,8 @@ class Chat:
 
     def _record(self, said: str, reply: str) -> None:
         if self._store:
-            destination: Destination = "wiki" if self._options.learns else "personal"
+            private: Destination | None = None if self._reader.audience.channel else "personal"
+            destination: Destination | None = "wiki" if self._options.learns else private
             team = self._options.team if self._options.learns else None
             self._store.append(Turn(said, without_citations(reply), now(), destination, team))
 

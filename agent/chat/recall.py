@@ -51,19 +51,19 @@ def _newer_than_pages(reader: Reader, hits: list[Hit], scope: Scope) -> Hit | No
         index = reader.workspace(passage.personal).index
         marked = [
             fact
-            for fact in index.doubting(passage, scope)
+            for fact in reader.doubting(passage, scope)
             if passage is hits[0] or any(fact.fact == hit.fact for hit in leading)
             if contradicts(fact.text, passage, index)  # the mark names a page, and this may be another part of it
         ]
         if marked:
-            return replace(max(marked, key=_order), personal=passage.personal)
+            return max(marked, key=_order)
     return None
 
 
 def _newer_than_fact(reader: Reader, hits: list[Hit], scope: Scope) -> Hit | None:
     best, *others = hits
     index = reader.workspace(best.personal).index
-    marked = [replace(hit, personal=best.personal) for hit in index.doubting(best, scope)]
+    marked = reader.doubting(best, scope)
     later = (
         hit for hit in [*marked, *others] if hit.fact and hit.personal == best.personal and _order(hit) > _order(best)
     )

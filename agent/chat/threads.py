@@ -32,10 +32,10 @@ class Thread:
 
 
 class ThreadStore:
-    """One thread of one user."""
+    """One thread of one user or channel."""
 
-    def __init__(self, folder: Path, user: str | None, name: str) -> None:
-        self._folder, self._key = folder, (user or "", tidy(name))
+    def __init__(self, folder: Path, owner: str, name: str) -> None:
+        self._folder, self._key = folder, (owner, tidy(name))
 
     def load(self) -> Thread:
         summary, summarised = self._summary()

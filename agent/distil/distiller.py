@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from ...indexer.index import Index
+from ...indexer.query import Scope
 from ...indexer.reading import Progress, no_progress
+from ...wiki.access import hidden_from_readers_of
 from ...wiki.draft import Draft
 from ...wiki.errors import WikimemError
 from ...wiki.facts import Fact
@@ -106,7 +108,8 @@ class Distiller:
             return Draft([], origin), []
         # What is slow comes before the lock.
         vectors = self._index.vectors_of([candidate.text for candidate in candidates])
-        passages = contradicted_passages(candidates, vectors, self._index, progress)
+        scope = Scope(hidden=hidden_from_readers_of(self._wiki.settings, team))
+        passages = contradicted_passages(candidates, vectors, self._index, scope, progress)
         with self._wiki.writing(origin, user) as draft:
             folder = self._wiki.team_folder(team)
             facts = TeamFacts(list(draft.facts.values()), folder, self._index)
@@ -126,7 +129,7 @@ class Distiller:
     def _team_of_replaced(self, fact_id: str, team: str | None) -> str | None:
         fact = next((fact for fact in self._wiki.facts() if fact.id == fact_id), None)
         if not fact:
-            raise WikimemError(f"There is no fact `{fact_id}` to replace. `wikimem facts` lists the ids.")
+            raise nothing_to_replace(fact_id)
         if fact.outdated:
             remedy = f"Name its successor, {fact.replaced_by}." if fact.replaced_by else "Leave the id out."
             raise WikimemError(f"The fact {fact_id} is outdated already. {remedy}")
@@ -171,9 +174,12 @@ class Distiller:
         return Nearby(Filer(self._wiki, folder, self._index.embedder).titles, [current[id_] for id_, _ in nearest])
 
     def _report(self, draft: Draft) -> Report:
+        ids = dict.fromkeys([*draft.added, *draft.confirmed, *draft.replaced, *draft.retired])
+        facts = tuple(replace(draft.facts[id_], proposal=draft.proposals.get(id_) or None) for id_ in ids)
         if self._wiki.is_reviewed:
             changed = draft.proposals.keys() & {*draft.added, *draft.confirmed, *draft.retired}
             return Report(
+                facts=tuple(fact for fact in facts if fact.id in draft.proposals),
                 conflicts=len(draft.doubtful),
                 proposed=sum(not draft.facts[id_].proposal for id_ in changed),  # not those that were pending
                 proposals=tuple(filter(None, draft.proposals.values())),
@@ -181,4 +187,9 @@ class Distiller:
             )
         counts = len(draft.added), len(draft.confirmed), len(draft.replaced)
         pages = tuple({*draft.edits_by_page(), *draft.links})
-        return Report(0, *counts, pages=pages, retired=len(draft.retired), conflicts=len(draft.doubtful))
+        report = Report(0, *counts, pages=pages, retired=len(draft.retired), conflicts=len(draft.doubtful))
+        return replace(report, facts=facts, commits=(draft.commit,) * bool(draft.commit))
+
+
+def nothing_to_replace(fact_id: str) -> WikimemError:
+    return WikimemError(f"There is no fact `{fact_id}` to replace. `wikimem facts` lists the ids.")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ...indexer.embedder import Vectors
 from ...indexer.hit import Hit
 from ...indexer.index import Index
+from ...indexer.query import Scope
 from ...indexer.reading import Progress
 from ...wiki.text import sentences
 from .candidate import Candidate
@@ -17,9 +18,9 @@ _LIKELY, _LIKELY_OF_NAMES = 0.6, 0.8
 
 
 def contradicted_passages(
-    candidates: Sequence[Candidate], vectors: Vectors, index: Index, progress: Progress
+    candidates: Sequence[Candidate], vectors: Vectors, index: Index, scope: Scope, progress: Progress
 ) -> list[Hit | None]:
-    near = index.prose_near([candidate.text for candidate in candidates], vectors, _PASSAGES, progress)
+    near = index.prose_near([candidate.text for candidate in candidates], vectors, _PASSAGES, scope, progress)
     return [
         next((hit for hit in hits if _is_another(hit, candidate) and contradicts(candidate.text, hit, index)), None)
         for candidate, hits in zip(candidates, near, strict=True)

@@ -1,9 +1,11 @@
 """What a distilling run did."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import reduce
 from operator import add
 from typing import Any
+
+from ...wiki.facts import Fact
 
 
 @dataclass(frozen=True)
@@ -25,12 +27,16 @@ class Report:
     proposed: int = 0  # facts that wait for review
     proposals: tuple[str, ...] = ()  # where they wait
     refused_before: int = 0  # facts that were left out, since a reviewer has refused them
+    # What the counts stand for: each fact that was written or proposed, and the commits, oldest first.
+    facts: tuple[Fact, ...] = field(default=(), compare=False, repr=False)
+    commits: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
 
 def total(*reports: Report) -> Report:
     sums: dict[str, Any] = {
-        field.name: reduce(add, (getattr(report, field.name) for report in (Report(), *reports)))
-        for field in fields(Report)
+        each.name: reduce(add, (getattr(report, each.name) for report in (Report(), *reports)))
+        for each in fields(Report)
     }
     sums |= {name: tuple(sorted(set(sums[name]))) for name in ("pages", "proposals")}
+    sums["facts"] = tuple({fact.id: fact for fact in sums["facts"]}.values())  # each as it was left
     return Report(**sums)

@@ -23,7 +23,11 @@ def find(shelf: Shelf, name: str) -> Reading:
         raise WikimemError(
             f"Proposal {name} is {settlement.outcome} already. `wikimem review list` lists the open ones."
         )
-    raise WikimemError(
+    raise no_such_proposal(name)
+
+
+def no_such_proposal(name: str) -> WikimemError:
+    return WikimemError(
         f"There is no proposal `{shorten(name, 40)}`. `wikimem review list` lists them, "
         "and `wikimem sync` fetches other clones'."
     )

@@ -114,10 +114,10 @@ def merge(wiki: Wiki, topic: str, into: str, author: str | None = None) -> Repai
         return replace(repair, notes=tuple(_crossing(going.path, staying.path)))
 
 
-def undo(wiki: Wiki, author: str | None = None) -> Repair:
+def undo(wiki: Wiki, author: str | None = None, wanted: str | None = None) -> Repair:
     """Take back wikimem's last write in a new commit; again, the one before it. A user undoes only their own."""
     with wiki.locked():
-        write = last_write(wiki.repository, author)
+        write = last_write(wiki.repository, author, wanted)
         added, subject = write.facts_added(), f"Undo: {write.subject}"
         paths = sorted({*write.after, *_mentioning(wiki, added)})
         message = commit_message(subject, [f"This takes back {write.commit}."], "upkeep")

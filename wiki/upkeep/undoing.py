@@ -44,8 +44,8 @@ class Write:
         )
 
 
-def last_write(repository: Repository, author: str | None) -> Write:
-    """With an author, the last of that user's own writes."""
+def last_write(repository: Repository, author: str | None, wanted: str | None = None) -> Write:
+    """With an author, the last of that user's own writes. With a `wanted` commit, that one, whoever made it."""
     undone, reverted = Counter[str](), set[str]()
     for commit, name, message in _sealed_or_reverting(repository):
         trailers = TRAILER.findall(message)
@@ -59,8 +59,10 @@ def last_write(repository: Repository, author: str | None) -> Write:
             undone[sealed] += 1
         elif undone[sealed]:
             undone[sealed] -= 1
-        elif not author or name == author_name(author):
+        elif commit == wanted if wanted is not None else not author or name == author_name(author):
             return _read(repository, commit, message.partition("\n")[0], sealed)
+    if wanted is not None:
+        raise WikimemError("That write is undone already, or is not one of wikimem's. See the page's history.")
     whose = f"made for {author}" if author else "of wikimem's"
     raise WikimemError(f"There is no write {whose} left to undo. For a person's own commit, use `git revert`.")
 
