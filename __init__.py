@@ -4,8 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .agent.chat.answer import Answer
+    from .agent.chat.answer import Answer, Prepared, Recall
     from .agent.chat.loop import Chat
+    from .agent.chat.threads import ThreadInfo, ThreadTurn
     from .agent.distil.report import Report
     from .agent.memory import WikiMemory
     from .agent.sources.message import Message
@@ -32,14 +33,18 @@ __all__ = [
     "Message",
     "PageInfo",
     "PageText",
+    "Prepared",
     "Proposal",
     "ProposedFact",
+    "Recall",
     "Repair",
     "Report",
     "Source",
     "Status",
     "Sync",
     "Team",
+    "ThreadInfo",
+    "ThreadTurn",
     "Update",
     "WikiMemory",
     "WikimemError",
@@ -57,14 +62,18 @@ _MODULES = {
     "Message": ".agent.sources.message",
     "PageInfo": ".wiki.browsing",
     "PageText": ".wiki.browsing",
+    "Prepared": ".agent.chat.answer",
     "Proposal": ".wiki.review.proposal",
     "ProposedFact": ".wiki.review.proposal",
+    "Recall": ".agent.chat.answer",
     "Repair": ".wiki.upkeep.commands",
     "Report": ".agent.distil.report",
     "Source": ".wiki.facts",
     "Status": ".agent.status",
     "Sync": ".agent.syncing",
     "Team": ".wiki.browsing",
+    "ThreadInfo": ".agent.chat.threads",
+    "ThreadTurn": ".agent.chat.threads",
     "Update": ".indexer.reading",
     "WikiMemory": ".agent.memory",
     "WikimemError": ".wiki.errors",

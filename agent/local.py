@@ -7,23 +7,31 @@ from pathlib import Path
 
 from ..wiki.errors import WikimemError, explaining_os_errors
 
-FORMAT = 1
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS seen (key TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS pending (key TEXT PRIMARY KEY, job TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS threads (
-    user TEXT, name TEXT, summary TEXT NOT NULL, summarised INT NOT NULL, PRIMARY KEY (user, name)
-);
-CREATE TABLE IF NOT EXISTS turns (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, user TEXT NOT NULL, thread TEXT NOT NULL, time TEXT NOT NULL,
-    said TEXT NOT NULL, reply TEXT NOT NULL, destination TEXT, team TEXT
-);
-CREATE INDEX IF NOT EXISTS turns_by_thread ON turns (user, thread, number);
-CREATE INDEX IF NOT EXISTS turns_to_distil ON turns (user, thread) WHERE destination IS NOT NULL;
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
+# What takes a file from each format to the next. A new file goes through them all.
+_MIGRATIONS = (
+    """
+    CREATE TABLE IF NOT EXISTS seen (key TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS pending (key TEXT PRIMARY KEY, job TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS threads (
+        user TEXT, name TEXT, summary TEXT NOT NULL, summarised INT NOT NULL, PRIMARY KEY (user, name)
+    );
+    CREATE TABLE IF NOT EXISTS turns (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, user TEXT NOT NULL, thread TEXT NOT NULL, time TEXT NOT NULL,
+        said TEXT NOT NULL, reply TEXT NOT NULL, destination TEXT, team TEXT
+    );
+    CREATE INDEX IF NOT EXISTS turns_by_thread ON turns (user, thread, number);
+    CREATE INDEX IF NOT EXISTS turns_to_distil ON turns (user, thread) WHERE destination IS NOT NULL
+    """,
+    """
+    ALTER TABLE turns ADD COLUMN speaker TEXT NOT NULL DEFAULT '';
+    ALTER TABLE turns ADD COLUMN citations TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE turns ADD COLUMN position INT NOT NULL DEFAULT 0;
+    CREATE TEMP TABLE positions (number INTEGER PRIMARY KEY, position INT);
+    INSERT INTO positions SELECT number, row_number() OVER (PARTITION BY user, thread ORDER BY number) FROM turns;
+    UPDATE turns SET position = (SELECT position FROM positions WHERE positions.number = turns.number)
+    """,
+)
+FORMAT = len(_MIGRATIONS)
 
 
 @contextmanager
@@ -38,7 +46,7 @@ def local_state(folder: Path) -> Iterator[sqlite3.Connection]:
             if version > FORMAT:
                 raise WikimemError(f"{path} has format {version}, and this wikimem reads up to {FORMAT}. Upgrade it.")
             if version < FORMAT:
-                db.executescript(_SCHEMA)
+                _migrate(db)
             with db:
                 yield db
     except sqlite3.DatabaseError as error:
@@ -46,3 +54,14 @@ def local_state(folder: Path) -> Iterator[sqlite3.Connection]:
             f"Cannot use {path}, which holds threads and pending input: {error}. Check the permissions and the free "
             "space. If it is damaged, move it away; no page depends on it."
         ) from error
+
+
+def _migrate(db: sqlite3.Connection) -> None:
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        # Read again under the lock: another process may have got there first.
+        version = db.execute("PRAGMA user_version").fetchone()[0]
+        for reached, migration in enumerate(_MIGRATIONS[version:], version + 1):
+            for statement in migration.split(";"):
+                db.execute(statement)
+            db.execute(f"PRAGMA user_version = {reached}")

@@ -25,9 +25,14 @@ from ..wiki.upkeep import checking
 from ..wiki.upkeep import commands as upkeep
 from ..wiki.upkeep.commands import Repair
 from ..wiki.upkeep.findings import Finding
-from .chat.answer import Answer
+from .chat import preparing
+from .chat.answer import Answer, Prepared, Recall
 from .chat.context import Budget
+from .chat.given import Messages, read_messages
+from .chat.history import History
 from .chat.loop import Chat, Options
+from .chat.preparing import ResponseFormat, Tools
+from .chat.threads import ThreadInfo, ThreadStore, ThreadTurn, threads_of
 from .distil.report import Report
 from .ingesting import Input, ingest_files, ingest_messages, ingest_pending, pending
 from .reader import Reader, admit, now
@@ -240,9 +245,21 @@ class WikiMemory:
         as_of: Day = None,
         rerank: bool = False,
         on_text: Callable[[str], None] | None = None,
+        earlier: Messages | None = None,
+        history: str = "summary",
+        k: int | None = None,
+        history_tokens: int | None = None,
     ) -> Answer:
-        """Answer with citations, carrying on a thread if one is named. Never writes a team page."""
-        options = Options(thread, self._budget(budget), scope_of(teams, folders, tags, since, until, as_of), rerank)
+        """Answer with citations. Never writes a team page.
+
+        The conversation so far is the stored `thread`, or else `earlier`: OpenAI-style messages, which are not stored.
+        """
+        scope, given = scope_of(teams, folders, tags, since, until, as_of), None
+        if earlier is not None:
+            given = read_messages(earlier)
+        options = Options(
+            thread, self._budget(budget, History(history, k, history_tokens)), scope, rerank, earlier=given
+        )
         return Chat(self._reader, options).say(question, on_text=on_text)
 
     def chat(
@@ -253,12 +270,59 @@ class WikiMemory:
         learn: bool | None = None,
         budget: int | None = None,
         rerank: bool = False,
+        history: str = "summary",
+        k: int | None = None,
+        history_tokens: int | None = None,
     ) -> Chat:
-        """A conversation that writes back: to `team` when asked to remember, and with `learn` also unasked."""
-        team = self._team(team)
+        """A conversation that writes back: to `team` when asked to remember, and with `learn` also unasked.
+
+        `history` is buffer, window (of `k` turns), tokens or summary; the last two keep within `history_tokens`.
+        """
+        team, limits = self._team(team), self._budget(budget, History(history, k, history_tokens))
         learns = self._reader.shared.wiki.settings.learn if learn is None else learn
-        options = Options(thread, self._budget(budget), rerank=rerank, team=team, writes_wiki=True, learns=learns)
-        return Chat(self._reader, options)
+        return Chat(self._reader, Options(thread, limits, rerank=rerank, team=team, writes_wiki=True, learns=learns))
+
+    def recall(
+        self,
+        question: str,
+        budget: int | None = None,
+        *,
+        teams: Names = None,
+        folders: Names = None,
+        tags: Names = None,
+        since: Day = None,
+        until: Day = None,
+        as_of: Day = None,
+        rerank: bool = False,
+    ) -> Recall:
+        """What memory holds on a question, as numbered text of at most `budget` tokens. No model is called."""
+        scope = scope_of(teams, folders, tags, since, until, as_of)
+        return preparing.recall_text(self._reader, question, self._budget(budget), scope, rerank=rerank)
+
+    def prepare(
+        self,
+        messages: Messages,
+        *,
+        tools: Tools = None,
+        response_format: ResponseFormat = None,
+        budget: int | None = None,
+        teams: Names = None,
+    ) -> Prepared:
+        """OpenAI-style messages with memory added, trimmed so that they and the schemas fit. No model is called."""
+        scope = scope_of(teams, None, None, None, None, None)
+        return preparing.prepare(self._reader, messages, tools, response_format, self._budget(budget), scope)
+
+    def threads(self) -> list[ThreadInfo]:
+        """This reader's threads, newest first."""
+        return threads_of(self._reader.shared.wiki.local_dir, self._reader.thread_owner)
+
+    def thread(self, name: str) -> list[ThreadTurn]:
+        """Every turn of a thread, oldest first; none where it has not been started."""
+        return self._thread(name).whole(self._reader.hidden)
+
+    def delete_thread(self, name: str) -> None:
+        """Remove a thread's turns and summary. Facts that were distilled from it stay."""
+        self._thread(name).delete()
 
     def history(self, target: str, *, personal: bool = False) -> list[Change]:
         """Who changed a page (by path) or a fact (by id), and when. Newest first."""
@@ -335,8 +399,12 @@ class WikiMemory:
     def _wiki(self, personal: bool) -> Wiki | None:
         return (own.wiki if (own := self._reader.own) else None) if personal else self._reader.wiki
 
-    def _budget(self, tokens: int | None) -> Budget:
-        return Budget(self._reader.shared.wiki.settings.budget if tokens is None else tokens)
+    def _budget(self, tokens: int | None, history: History | None = None) -> Budget:
+        total = self._reader.shared.wiki.settings.budget if tokens is None else tokens
+        return Budget(total, history=history or History())
+
+    def _thread(self, name: str) -> ThreadStore:
+        return ThreadStore(self._reader.shared.wiki.local_dir, self._reader.thread_owner, name)
 
     def _team(self, team: str | None) -> str | None:
         """A team that cannot be written to is refused before any input is queued under it."""

@@ -86,7 +86,7 @@ class ChatModel:
         """Servers differ in the options they take, so one that is refused by name is left out from then on."""
         import openai
 
-        plain_messages = [{"role": message.role, "content": message.content} for message in messages]
+        plain_messages = [message.as_dict() for message in messages]
         while True:
             limit = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
             wanted = {limit: _REPLY_TOKENS, "temperature": 0, **options}
@@ -169,8 +169,8 @@ def without_reasoning(text: str) -> str:
     return re.sub(r"(?s)^.*</think>|^\s*<think>.*", "", text).strip()
 
 
-def too_small(budget: int, needed: int) -> WikimemError:
-    return WikimemError(f"A budget of {budget} tokens is too small for the instructions. Raise it to {needed} or more.")
+def too_small(budget: int, needed: int, what: str = "the instructions") -> WikimemError:
+    return WikimemError(f"A budget of {budget} tokens is too small for {what}. Raise it to {needed} or more.")
 
 
 def _check_budget(tokens: int, budget: int) -> None:

@@ -1,21 +1,31 @@
 """The size of a request, estimated. Four characters a token would undercount Korean several times over."""
 
+import json
 import math
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from ..wiki.errors import WikimemError
+
+Count = Callable[[str], int]
 
 MESSAGE_OVERHEAD = 6  # a chat template's marks around each message
 CLIPPED = " […]"
+_LONGEST_TOKEN = 16  # characters, on average; it bounds the work on a huge text
 
 _PIECE = re.compile(r"(?P<word> ?[A-Z]?[a-z]{1,20})|(?P<hangul> ?[가-힣]+)|(?P<other> ?[^\s\d]|.)", re.S)
 
 
 @dataclass(frozen=True)
 class ChatMessage:
-    role: Literal["system", "user", "assistant"]
+    role: Literal["system", "user", "assistant", "tool"]
     content: str
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)  # name, tool_calls, tool_call_id
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"role": self.role, "content": self.content, **self.extra}
 
 
 def count_tokens(text: str) -> int:
@@ -31,32 +41,43 @@ def count_tokens(text: str) -> int:
     return total
 
 
-def request_tokens(messages: Iterable[ChatMessage]) -> int:
-    return sum(count_tokens(message.content) + MESSAGE_OVERHEAD for message in messages)
+def request_tokens(messages: Iterable[ChatMessage], count: Count = count_tokens) -> int:
+    return sum(count(m.content) + MESSAGE_OVERHEAD + (count(as_json(m.extra)) if m.extra else 0) for m in messages)
 
 
-def clip(text: str, tokens: int) -> str:
+def as_json(value: object, what: str = "A message") -> str:
+    """With spaces, as chat templates write tools and their calls."""
+    try:
+        return json.dumps(value, ensure_ascii=False)
+    except (TypeError, ValueError) as error:
+        raise WikimemError(f"{what} cannot be counted: {error}. Give plain dicts and lists.") from None
+
+
+def clip(text: str, tokens: int, count: Count = count_tokens) -> str:
     """The text, or as much of its start as fits with a visible mark."""
-    if count_tokens(text) <= tokens:
+    if len(text) <= _LONGEST_TOKEN * tokens and count(text) <= tokens:
         return text
-    start = _longest_start(text, tokens - count_tokens(CLIPPED))
+    start = _longest_start(text, tokens, lambda start: count(start + CLIPPED))
     return start + CLIPPED if start else ""
 
 
-def split(text: str, tokens: int) -> list[str]:
+def split(text: str, tokens: int, count: Count = count_tokens) -> list[str]:
     """Parts that each fit, and that join to the whole."""
     parts = []
     while text:
-        part = _longest_start(text, tokens) or text[0]
+        part = _longest_start(text, tokens, count) or text[0]
         gap = max(part.rfind(" "), part.rfind("\n"))
-        parts.append(part[:gap] if len(part) < len(text) and gap > len(part) // 2 else part)
+        is_cut_in_a_word = len(part) < len(text) and gap > len(part) // 2
+        parts.append(part[:gap] if is_cut_in_a_word and count(part[:gap]) <= tokens else part)
         text = text[len(parts[-1]) :]
     return parts
 
 
-def _longest_start(text: str, tokens: int) -> str:
-    low, high = 0, min(len(text), 6 * max(tokens, 0))
+def _longest_start(text: str, tokens: int, count: Count) -> str:
+    low, high = 0, min(len(text), _LONGEST_TOKEN * max(tokens, 0))
+    if high == len(text) and count(text) <= tokens:
+        return text
     while low < high:
         middle = (low + high + 1) // 2
-        low, high = (middle, high) if count_tokens(text[:middle]) <= tokens else (low, middle - 1)
+        low, high = (middle, high) if count(text[:middle]) <= tokens else (low, middle - 1)
     return text[:low]

@@ -10,6 +10,7 @@ from support import chat_file, write
 
 from wikimem import Hit, WikimemError, WikiMemory
 from wikimem.agent.chat.context import Budget
+from wikimem.agent.chat.packing import Found
 from wikimem.agent.chat.threads import Thread, Turn
 from wikimem.agent.tokens import MESSAGE_OVERHEAD, clip, count_tokens, request_tokens, split
 
@@ -34,7 +35,7 @@ def test_clipping_and_splitting_fit(text, tokens):
 def test_any_context_fits_and_its_parts_add_up(passages, summary, turns, question, budget):
     hits = [Hit("a.md", text, 1, 1, 1.0, (text,)) for text in passages]
     thread = Thread(summary, tuple(Turn(*turn, datetime.now(UTC)) for turn in turns))
-    context = Budget(budget).fit(hits, thread, question)
+    context = Budget(budget).to_answer(question, Found(hits), thread)
     assert request_tokens(context.messages) <= sum(context.tokens.values()) <= budget
     assert [message.role for message in context.messages[1:]] == ["user", "assistant"] * len(context.recent) + ["user"]
 

@@ -12,15 +12,17 @@ from ..distil.values import split_values
 from .answer import Answer
 from .context import Context
 from .intent import told_in
+from .threads import speaker_and_words
 from .wording import wording_for
 
 _MOST_QUOTES = 3
 NEARLY_AS_GOOD = 0.9
 
 
-def answer_by_quoting(context: Context, embedder: Embedder) -> Answer:
+def answer_by_quoting(context: Context, embedder: Embedder, speaker: str = "") -> Answer:
+    """`speaker` is who asks, in a channel."""
     wording = wording_for(context.question)
-    earlier, score = _best_said_earlier(context, embedder)
+    (who, earlier), score = _best_said_earlier(context, embedder, in_channel=bool(speaker))
     fitting = [hit for hit in context.passages if hit.fit >= FITS]
     fitting = [hit for hit in fitting if _says_something(hit, context.question)] or fitting[:1]
     best = fitting[0].fit if fitting else 0.0
@@ -29,7 +31,10 @@ def answer_by_quoting(context: Context, embedder: Embedder) -> Answer:
     if score >= max(FITS, best * NEARLY_AS_GOOD) and not any(earlier in hit.text for hit in quoted):
         if best < score * NEARLY_AS_GOOD**2:
             quoted, lines = [], []
-        lines.insert(0, wording.you_said.format(earlier))
+        # Two people in a channel may go by one name, so there nobody is "you".
+        lines.insert(
+            0, (wording.they_said if who else wording.was_said if speaker else wording.you_said).format(earlier, who)
+        )
     return Answer("\n".join(lines) or wording.not_covered, bool(lines), quoted, context.tokens)
 
 
@@ -45,11 +50,12 @@ def _quotation(hit: Hit, number: int) -> str:
     return f"“{hit.text.removeprefix('- ')}”{f' — {said}' if said else ''} [{number}]"
 
 
-def _best_said_earlier(context: Context, embedder: Embedder) -> tuple[str, float]:
+def _best_said_earlier(context: Context, embedder: Embedder, *, in_channel: bool) -> tuple[tuple[str, str], float]:
     """The sentence of the summary or the recent turns that best answers the question, scored as a passage is."""
-    said = [*filter(None, context.summary.split("\n")), *told_in(context.recent)]
-    if not said:
-        return "", 0.0
+    told = [speaker_and_words(line) if in_channel else ("", line) for line in context.summary.split("\n") if line]
+    told += [(turn.speaker, sentence) for turn in context.recent for sentence in told_in([turn])]
+    if not (said := [sentence for _, sentence in told]):
+        return ("", ""), 0.0
     terms = [set(index_terms(sentence)) for sentence in said]
     frequencies = {term: sum(term in held for held in terms) for term in query_terms(context.question)}
     weights = term_weights(frequencies, len(said), {})
@@ -57,4 +63,4 @@ def _best_said_earlier(context: Context, embedder: Embedder) -> tuple[str, float
     scores = fit(embedder.passages(said) @ embedder.query(context.question), coverage).tolist()
     # Of sentences that fit about equally, the later is what holds now.
     latest = max(at for at, score in enumerate(scores) if score >= min(max(scores), max(scores) * NEARLY_AS_GOOD))
-    return said[latest], max(scores)
+    return told[latest], max(scores)

@@ -12,12 +12,17 @@ from ..distil.handwritten import contradicts
 from ..distil.statements import first_names
 from ..reader import Reader
 from .intent import followed_up
+from .packing import Found
 from .quoting import NEARLY_AS_GOOD
 from .threads import Thread
 
 _PASSAGES = 10
 _MOST_CORRECTIONS = 3
 _LIKELY = 0.5
+
+
+def gather(reader: Reader, question: str, thread: Thread, scope: Scope, *, rerank: bool) -> Found:
+    return Found(recall(reader, question, thread, scope, rerank=rerank))
 
 
 def recall(reader: Reader, question: str, thread: Thread, scope: Scope, *, rerank: bool) -> list[Hit]:

@@ -11,6 +11,8 @@ class Wording:
     noted: str
     ready: str
     you_said: str
+    they_said: str
+    was_said: str
     saved: str
     replaces: str
     proposed: str
@@ -24,6 +26,8 @@ _ENGLISH = Wording(
     noted="Noted.",
     ready="Ask me about the wiki, or say “remember that…”.",
     you_said="You said earlier: “{}”",
+    they_said="{1} said earlier: “{0}”",
+    was_said="Said earlier: “{}”",
     saved="Saved to {}: “{}”",
     replaces="It replaces: “{}”",
     proposed="Proposed for {}: “{}” It is not in the wiki until a reviewer approves proposal {}.",
@@ -36,6 +40,8 @@ _KOREAN = Wording(
     noted="알겠습니다.",
     ready="위키에 대해 묻거나 “…기억해 줘”라고 말씀해 주세요.",
     you_said="앞서 이렇게 말씀하셨습니다: “{}”",
+    they_said="앞서 {1} 님이 이렇게 말했습니다: “{0}”",
+    was_said="앞서 나온 말입니다: “{}”",
     saved="{}에 저장했습니다: “{}”",
     replaces="이전 내용을 대체합니다: “{}”",
     proposed="{}에 제안했습니다: “{}” 검토자가 제안 {} 건을 승인해야 위키에 반영됩니다.",

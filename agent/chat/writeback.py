@@ -6,21 +6,30 @@ from itertools import groupby
 
 from ...indexer.query import Query, Scope
 from ...wiki.errors import WikimemError
+from ...wiki.text import digest
 from ..distil import cues
 from ..distil.inbox import Job
 from ..distil.report import Report, total
-from ..reader import Reader, now
-from ..sources.message import Conversation
+from ..reader import Reader
+from ..sources.message import Conversation, Message
 from .answer import Answer
-from .threads import Destination, ThreadStore
+from .threads import Destination, ThreadStore, Turn
 from .wording import Wording
 
 ORIGIN = "chat"
 _log = logging.getLogger("wikimem")
 
 
-def save_now(reader: Reader, fact: str, destination: Destination, team: str | None, wording: Wording) -> Answer:
-    personal, message = destination == "personal", reader.message(fact, now())
+def message_of(reader: Reader, turn: Turn) -> Message:
+    """In a channel, whoever brings a turn into memory need not be the one who said it."""
+    message = reader.message(turn.said, turn.time)
+    if reader.audience.channel and turn.speaker != message.speaker:
+        return replace(message, id=digest(turn.time, turn.speaker, turn.said)[:10], speaker=turn.speaker)
+    return message
+
+
+def save_now(reader: Reader, message: Message, destination: Destination, team: str | None, wording: Wording) -> Answer:
+    personal = destination == "personal"
     workspace, team = reader.workspace(personal), None if personal else team
     try:
         draft, saved = reader.remember(workspace, message, ORIGIN, team)
@@ -37,16 +46,16 @@ def save_now(reader: Reader, fact: str, destination: Destination, team: str | No
     return Answer("\n".join([confirmation, *map(wording.replaces.format, old)]), True, citations)
 
 
-def write_back(reader: Reader, store: ThreadStore, budget: int, *, to_wiki: bool, summarised_only: bool) -> Report:
+def write_back(reader: Reader, store: ThreadStore, budget: int, *, to_wiki: bool, through: int | None) -> Report:
     """Distil the thread's waiting turns. It never raises: what fails stays pending, with a warning."""
     reports = []
     try:
-        waiting = store.undistilled(summarised_only=summarised_only)
+        waiting = store.undistilled(through)
         for (destination, team), group in groupby(waiting, lambda turn: (turn.destination, turn.team)):
             turns = list(group)
             if destination == "wiki" and not to_wiki:
                 continue
-            if messages := tuple(reader.message(turn.said, turn.time) for turn in turns if cues.is_telling(turn.said)):
+            if messages := tuple(message_of(reader, turn) for turn in turns if cues.is_telling(turn.said)):
                 job = Job(Conversation(ORIGIN, "chat", messages), team, reader.user)
                 reader.workspace(destination == "personal").distiller.inbox.put(job)
             store.mark_distilled(turns)
