@@ -40,6 +40,7 @@ from .scoping import Day, Names, listed, scope_of
 from .sources.files import Selection
 from .sources.message import Message
 from .status import Status, status_of
+from .tokenizing import counter_for
 from .workspace import Opening
 
 if TYPE_CHECKING:  # imported on use, so that a search pays nothing for review
@@ -307,10 +308,11 @@ class WikiMemory:
         response_format: ResponseFormat = None,
         budget: int | None = None,
         teams: Names = None,
+        tokenizer: str | None = None,
     ) -> Prepared:
         """OpenAI-style messages with memory added, trimmed so that they and the schemas fit. No model is called."""
-        scope = scope_of(teams, None, None, None, None, None)
-        return preparing.prepare(self._reader, messages, tools, response_format, self._budget(budget), scope)
+        scope, limits = scope_of(teams, None, None, None, None, None), self._budget(budget, tokenizer=tokenizer)
+        return preparing.prepare(self._reader, messages, tools, response_format, limits, scope)
 
     def threads(self) -> list[ThreadInfo]:
         """This reader's threads, newest first."""
@@ -399,9 +401,11 @@ class WikiMemory:
     def _wiki(self, personal: bool) -> Wiki | None:
         return (own.wiki if (own := self._reader.own) else None) if personal else self._reader.wiki
 
-    def _budget(self, tokens: int | None, history: History | None = None) -> Budget:
+    def _budget(self, tokens: int | None, history: History | None = None, tokenizer: str | None = None) -> Budget:
         total = self._reader.shared.wiki.settings.budget if tokens is None else tokens
-        return Budget(total, history=history or History())
+        model = self._reader.model
+        count = model.count if model and not tokenizer else counter_for(None, tokenizer)
+        return Budget(total, count, history or History())
 
     def _thread(self, name: str) -> ThreadStore:
         return ThreadStore(self._reader.shared.wiki.local_dir, self._reader.thread_owner, name)

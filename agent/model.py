@@ -15,7 +15,9 @@ from pydantic import BaseModel, ValidationError
 from ..wiki.errors import WikimemError
 from ..wiki.text import shorten
 from .prompts import prompt
-from .tokens import ChatMessage, count_tokens, request_tokens
+from .tokenizing import counter_for
+from .tokens import ChatMessage, Count, request_tokens
+from .usage import Usage
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
@@ -31,7 +33,12 @@ class ChatModel:
         self._address = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
         self._key = os.environ.get("OPENAI_API_KEY")
         self._refused: set[str] = set()
+        self.usage = Usage(name)
         self._spent = threading.local()  # one model serves many threads, and each reports its own run
+
+    @cached_property
+    def count(self) -> Count:
+        return counter_for(self.name)
 
     @property
     def spent(self) -> tuple[int, int]:
@@ -44,22 +51,25 @@ class ChatModel:
 
     def stream(self, messages: Sequence[ChatMessage], budget: int) -> Iterator[str]:
         """The reply as it comes. One that is cut, refused or empty ends in an error."""
-        _check_budget(request_tokens(messages), budget)
-        text, finish = "", None
-        with self._explaining_errors(), self._request(messages, stream=True) as chunks:
+        _check_budget(request_tokens(messages, self.count), budget)
+        text, finish, usage = "", None, None
+        options = {"stream": True, "stream_options": {"include_usage": True}}
+        with self._explaining_errors(), self._request(messages, **options) as chunks:
             for chunk in chunks:
+                usage = getattr(chunk, "usage", None) or usage
                 for choice in chunk.choices or []:
                     finish = choice.finish_reason or finish
                     if piece := getattr(choice.delta, "content", None):
                         text += piece
                         yield piece
+        self.usage.compare(messages, self.count, getattr(usage, "prompt_tokens", None), budget)
         self._check_whole(without_reasoning(text), finish or "unfinished")
 
     def structured(self, messages: Sequence[ChatMessage], shape: type[Reply], budget: int) -> Reply:
         """A reply in the given shape. Servers may ignore the schema, so it is checked here."""
-        _check_budget(request_tokens(messages) + structured_overhead(shape), budget)
+        _check_budget(structured_tokens(messages, shape, self.count), budget)
         response_format = {"type": "json_schema", "json_schema": {"name": "reply", "schema": _schema(shape)}}
-        *earlier, last = messages
+        retried = _retried(messages)
         for _ in range(_ATTEMPTS):
             with self._explaining_errors():
                 completion = self._request(messages, response_format=response_format)
@@ -68,15 +78,16 @@ class ChatModel:
                     f"sent something that is no completion: {completion}", "Check its address and quota."
                 )
             content, usage = completion.choices[0].message.content or "", getattr(completion, "usage", None)
-            sent = getattr(usage, "prompt_tokens", None) or request_tokens(messages)
-            received = getattr(usage, "completion_tokens", None) or count_tokens(content)
+            self.usage.compare(messages, self.count, getattr(usage, "prompt_tokens", None), budget)
+            sent = getattr(usage, "prompt_tokens", None) or request_tokens(messages, self.count)
+            received = getattr(usage, "completion_tokens", None) or self.count(content)
             self._spent.tokens = self.spent[0] + sent, self.spent[1] + received
             text = without_reasoning(content)
             self._check_whole(text, completion.choices[0].finish_reason)
             try:
                 return shape.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
             except ValidationError:
-                messages = [*earlier, ChatMessage(last.role, f"{last.content}\n{prompt('retry')}")]
+                messages = retried
         raise self._failure(
             f"did not reply with the JSON asked for in {_ATTEMPTS} tries; it said: {text}",
             "Check its quota, or try another model.",
@@ -159,9 +170,15 @@ class ChatModel:
         return WikimemError(f"The chat model `{self.name}` at {self._host} {shorten(what, 300).rstrip('.')}. {remedy}")
 
 
-def structured_overhead(shape: type[BaseModel]) -> int:
-    """What a structured request may add to its messages."""
-    return count_tokens(json.dumps(_schema(shape), separators=(",", ":"))) + count_tokens(f"\n{prompt('retry')}")
+def structured_tokens(messages: Sequence[ChatMessage], shape: type[BaseModel], count: Count) -> int:
+    """The most that a structured request may come to, with its schema and on a second try."""
+    schema = count(json.dumps(_schema(shape), separators=(",", ":")))
+    return schema + request_tokens(_retried(messages), count)
+
+
+def _retried(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
+    *earlier, last = messages
+    return [*earlier, ChatMessage(last.role, f"{last.content}\n{prompt('retry')}")]
 
 
 def without_reasoning(text: str) -> str:

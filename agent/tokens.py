@@ -1,7 +1,6 @@
-"""The size of a request, estimated. Four characters a token would undercount Korean several times over."""
+"""The size of a request, and text cut to a size. Each takes a tokenizer's count in place of the estimate."""
 
 import json
-import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,11 +10,12 @@ from ..wiki.errors import WikimemError
 
 Count = Callable[[str], int]
 
-MESSAGE_OVERHEAD = 6  # a chat template's marks around each message
+MESSAGE_OVERHEAD = 8  # a chat template's marks around each message, and its share of those that open the reply
 CLIPPED = " […]"
 _LONGEST_TOKEN = 16  # characters, on average; it bounds the work on a huge text
 
-_PIECE = re.compile(r"(?P<word> ?[A-Z]?[a-z]{1,20})|(?P<hangul> ?[가-힣]+)|(?P<other> ?[^\s\d]|.)", re.S)
+_WORD = re.compile(r" ?[A-Z]?(?![a-z]{17})[a-z]{1,4}")  # a longer run of letters is no word
+_SPACE_THAT_MERGES = re.compile(r" (?=[!-/:-~\ub000-\ucfff])")
 
 
 @dataclass(frozen=True)
@@ -29,16 +29,12 @@ class ChatMessage:
 
 
 def count_tokens(text: str) -> int:
-    total = 0
-    for piece in _PIECE.finditer(text):
-        size = len(piece[0].lstrip(" ")) or 1
-        if piece["word"]:
-            total += math.ceil(size / 5)
-        elif piece["hangul"]:
-            total += math.ceil(size * 1.5)
-        else:
-            total += max(1, min(3, len(piece[0][-1].encode(errors="replace")) - (piece[0][-1] in "’“”…–—")))
-    return total
+    """The estimate: a token for four letters of a word, and otherwise for each byte, which no tokenizer exceeds.
+
+    Four characters a token would undercount Korean several times over.
+    """
+    rest = _WORD.sub("\n", text)
+    return len(rest.encode(errors="replace")) - len(_SPACE_THAT_MERGES.findall(rest))
 
 
 def request_tokens(messages: Iterable[ChatMessage], count: Count = count_tokens) -> int:
@@ -65,12 +61,17 @@ def split(text: str, tokens: int, count: Count = count_tokens) -> list[str]:
     """Parts that each fit, and that join to the whole."""
     parts = []
     while text:
-        part = _longest_start(text, tokens, count) or text[0]
-        gap = max(part.rfind(" "), part.rfind("\n"))
-        is_cut_in_a_word = len(part) < len(text) and gap > len(part) // 2
-        parts.append(part[:gap] if is_cut_in_a_word and count(part[:gap]) <= tokens else part)
+        parts.append(first_part(text, tokens, count))
         text = text[len(parts[-1]) :]
     return parts
+
+
+def first_part(text: str, tokens: int, count: Count) -> str:
+    """As much as fits, up to a gap between words if one is near; and one character at least."""
+    part = _longest_start(text, tokens, count) or text[0]
+    gap = max(part.rfind(" "), part.rfind("\n"))
+    is_cut_in_a_word = len(part) < len(text) and gap > len(part) // 2
+    return part[:gap] if is_cut_in_a_word and count(part[:gap]) <= tokens else part
 
 
 def _longest_start(text: str, tokens: int, count: Count) -> str:

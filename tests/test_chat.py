@@ -146,7 +146,7 @@ def test_users_see_only_their_own_memory_and_threads(memory, root):
         with WikiMemory(root, user) as theirs:
             assert texts(theirs.search("locker")) == texts(theirs.facts(personal=True)) == [f"My locker is number {n}."]
             assert f"desk is number {n}" in theirs.ask("Which number is my desk?", thread="t").text
-    with pytest.raises(WikimemError, match="user id is empty"):
+    with pytest.raises(WikimemError, match="id is empty"):
         WikiMemory(root, "")
 
 

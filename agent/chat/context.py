@@ -59,6 +59,10 @@ class Budget:
         if self._room < _LEAST_ROOM:
             raise too_small(self.total, self.total - self._room + _LEAST_ROOM)
 
+    def less(self, tokens: int) -> "Budget":
+        """Smaller, but never too small for the instructions."""
+        return replace(self, total=self.total - min(tokens, self._room - _LEAST_ROOM)) if tokens else self
+
     @property
     def summary(self) -> int:
         """The most tokens in a summary."""

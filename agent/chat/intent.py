@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ...indexer.terms import content_words
 from ..distil import cues
+from .constraints import stated_in
 from .threads import Turn
 
 _ENGLISH = re.compile(
@@ -60,5 +61,4 @@ def _is_follow_up(said: str) -> bool:
 
 def told_in(turns: Sequence[Turn]) -> list[str]:
     """What the person stated. Requests to remember are left to the wiki, where they may since have been corrected."""
-    told = [turn.said for turn in turns if fact_to_remember(turn.said) is None and cues.is_telling(turn.said)]
-    return [sentence for said in told for sentence in cues.statements(said)]
+    return [sentence for turn in turns if fact_to_remember(turn.said) is None for sentence in stated_in(turn.said)]

@@ -17,7 +17,7 @@ from .given import Given
 from .intent import fact_to_remember
 from .quoting import answer_by_quoting
 from .recall import gather
-from .summary import summarise_by_choosing, summarise_with_model
+from .summary import has_room_for_a_model, summarise_by_choosing, summarise_with_model
 from .threads import Destination, Thread, ThreadStore, Turn
 from .wording import wording_for
 from .writeback import message_of, save_now, write_back
@@ -70,8 +70,9 @@ class Chat:
             return replace(self._remember(said, fact, thread, on_text), budget=self._budget.total)
         try:
             found = gather(self._reader, said, thread, self._options.scope, rerank=self._options.rerank)
-            rolled = self._summarise_overflow(thread)
-            context = self._budget.to_answer(said, found, rolled, earlier.system, self._speaker)
+            budget = self._budget.less(self._reader.model.usage.excess if self._reader.model else 0)
+            rolled = self._summarise_overflow(thread, budget)
+            context = budget.to_answer(said, found, rolled, earlier.system, self._speaker)
             answer = self._answer(context, on_text)
         except BaseException:
             self._record(said, Answer("", False))  # the person's words are kept even so
@@ -88,16 +89,17 @@ class Chat:
         self._write_back(None)
         return self._learnt
 
-    def _summarise_overflow(self, thread: Thread) -> Thread:
-        if not self._store or not (last := self._budget.overflow(thread)):
+    def _summarise_overflow(self, thread: Thread, budget: Budget) -> Thread:
+        if not self._store or not (last := budget.overflow(thread)):
             return thread
         model, embedder = self._reader.model, self._reader.shared.index.embedder
         while turns := self._store.between(thread.summarised, last.number, _SUMMARISED_AT_ONCE):
             try:
-                if model:
-                    summary = summarise_with_model(thread.summary, turns, model, self._budget)
+                if model and has_room_for_a_model(budget):
+                    summary = summarise_with_model(thread.summary, turns, model, budget)
                 else:
-                    summary = summarise_by_choosing(thread.summary, turns, embedder, self._budget)
+                    before = "".join(turn.reply for turn in thread.turns if turn.number == thread.summarised)
+                    summary = summarise_by_choosing(thread.summary, turns, embedder, budget, before)
             except WikimemError as error:
                 _log.warning("The summary stays as it was, and will be brought up to date later. %s", error)
                 break

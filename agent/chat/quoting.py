@@ -12,6 +12,7 @@ from ..distil.values import split_values
 from .answer import Answer
 from .context import Context
 from .intent import told_in
+from .summary import with_changes
 from .threads import speaker_and_words
 from .wording import wording_for
 
@@ -53,7 +54,9 @@ def _quotation(hit: Hit, number: int) -> str:
 def _best_said_earlier(context: Context, embedder: Embedder, *, in_channel: bool) -> tuple[tuple[str, str], float]:
     """The sentence of the summary or the recent turns that best answers the question, scored as a passage is."""
     told = [speaker_and_words(line) if in_channel else ("", line) for line in context.summary.split("\n") if line]
-    told += [(turn.speaker, sentence) for turn in context.recent for sentence in told_in([turn])]
+    for turn in context.recent:
+        for sentence in told_in([turn]):
+            told = with_changes(told, (turn.speaker, sentence))
     if not (said := [sentence for _, sentence in told]):
         return ("", ""), 0.0
     terms = [set(index_terms(sentence)) for sentence in said]

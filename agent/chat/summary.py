@@ -1,71 +1,140 @@
 """The rolling summary: the old summary and the turns that just left, within a fixed size."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel
 
 from ...indexer.embedder import Embedder
-from ...wiki.text import one_line, tidy
+from ...wiki.text import one_line, sentences, tidy
 from ..distil import cues
 from ..distil.classifier import durability
 from ..distil.comparison import Comparison
 from ..distil.statements import repeats
-from ..distil.values import split_values
-from ..model import ChatModel, structured_overhead, too_small
+from ..model import ChatModel, structured_tokens
 from ..prompts import prompt
-from ..tokens import ChatMessage, clip, count_tokens, request_tokens, split
+from ..tokens import ChatMessage, Count, clip, first_part
+from . import constraints
 from .context import Budget
 from .intent import told_in
-from .threads import Turn
+from .marks import without_citations
+from .threads import Turn, attributed, speaker_and_words
+from .wording import wording_for
+
+Line = tuple[str, str]  # who said it, in a channel, and their words
 
 _LEAST_ROOM = 40
 _WORTH_A_LINE = 0.25
-_VALUE_BONUS = 0.3
+_SUGGESTS = re.compile(r"(?i)\b(?:recommend|suggest)|추천|권합")
 
 
 class Summary(BaseModel):
     summary: str
 
 
+def has_room_for_a_model(budget: Budget) -> bool:
+    fixed = structured_tokens(_request("", "", budget.summary), Summary, budget.count) + budget.summary
+    return budget.summary > 0 and budget.total - fixed >= _LEAST_ROOM
+
+
 def summarise_with_model(summary: str, turns: Sequence[Turn], model: ChatModel, budget: Budget) -> str:
-    instructions = ChatMessage("system", prompt("summarise").format(words=max(10, budget.summary // 3)))
+    count = budget.count
+    transcript = "".join(
+        f"User: {turn.attributed(one_line(turn.said))}\nAssistant: {one_line(without_citations(turn.reply))}\n"
+        for turn in turns
+    )
+    # A Korean word costs several times an English one.
+    sample = transcript[:2000]
+    words = max(5, int(0.7 * budget.summary * len(sample.split()) / max(1, count(sample))))
 
-    def request(old: str, new: str) -> list[ChatMessage]:
-        return [instructions, ChatMessage("user", f"SUMMARY\n{old}\nNEXT TURNS\n{new}")]
+    def size(part: str) -> int:
+        return structured_tokens(_request(summary, part, words), Summary, count)
 
-    fixed = request_tokens(request("", "")) + structured_overhead(Summary) + budget.summary
-    if budget.total - fixed < _LEAST_ROOM:
-        raise too_small(budget.total, 2 * (fixed + _LEAST_ROOM) - budget.total)
-    transcript = "".join(f"User: {one_line(turn.said)}\nAssistant: {one_line(turn.reply)}\n" for turn in turns)
-    for part in split(transcript, budget.total - fixed):
-        reply = model.structured(request(clip(summary, budget.summary), part), Summary, budget.total)
-        summary = clip(tidy(reply.summary), budget.summary) or summary
-    return summary
-
-
-def summarise_by_choosing(summary: str, turns: Sequence[Turn], embedder: Embedder, budget: Budget) -> str:
-    """The person's own sentences, one a line: those most likely to matter, without those that they corrected."""
-    lines = summary.split("\n") if summary else []
-    for new in dict.fromkeys(clip(sentence, budget.summary // 2) for sentence in told_in(turns)):
-        vectors = embedder.passages([new, *lines])
-        similarities = vectors[1:] @ vectors[0]
-        lines = [
-            old
-            for old, similarity in zip(lines, similarities, strict=True)
-            if not repeats(old, new) and not Comparison(new, old, float(similarity)).overrules
-        ]
-        lines = _worthiest([*lines, new] if new else lines, embedder, budget.summary)
-    return "\n".join(lines)
+    while transcript:
+        summary = _capped(summary, budget.summary, count)
+        part = first_part(transcript, budget.total, size)
+        reply = model.structured(_request(summary, part, words), Summary, budget.total)
+        summary, transcript = tidy(reply.summary) or summary, transcript[len(part) :]
+    return _capped(summary, budget.summary, count)
 
 
-def _worthiest(lines: list[str], embedder: Embedder, room: int) -> list[str]:
-    worth = {
-        line: score + _VALUE_BONUS * bool(split_values(line)[0] or cues.NEGATION.search(line))
-        for line, score in zip(lines, durability(lines, embedder), strict=True)
-    }
-    kept = set()
-    for line in sorted(lines, key=lambda line: -worth[line]):
-        if worth[line] >= _WORTH_A_LINE and count_tokens(line) < room:
+def summarise_by_choosing(
+    summary: str, turns: Sequence[Turn], embedder: Embedder, budget: Budget, reply_before: str = ""
+) -> str:
+    """The person's own sentences, one a line: those most likely to matter, without what they have since changed."""
+    lines = [speaker_and_words(line) for line in summary.split("\n") if line]
+    for turn in turns:
+        for sentence in _laid_down(turn, reply_before):
+            if new := clip(sentence, max(budget.summary // 2, min(budget.summary, 120)), budget.count):
+                lines = _after(lines, (turn.speaker, new), embedder)
+        reply_before = turn.reply
+        if sum(budget.count(words) for _, words in lines) > 3 * budget.summary:  # each new line meets every old one
+            lines = _worthiest(lines, embedder, budget.summary, budget.count)
+    return _joined(_worthiest(lines, embedder, budget.summary, budget.count))
+
+
+def with_changes(lines: Sequence[Line], new: Line) -> list[Line]:
+    """The lines and a new one, with the amounts and choices that it changes brought up to date."""
+    # One person's sentence is never altered by another's.
+    own = [words * (speaker == new[0]) for speaker, words in lines]
+    changed, says_more = constraints.revised(own, new[1])
+    kept = [(who, now if was else words) for (who, words), was, now in zip(lines, own, changed, strict=True)]
+    return [line for line in kept if line[1]] + [new] * says_more
+
+
+def _request(old: str, new: str, words: int) -> list[ChatMessage]:
+    instructions = ChatMessage("system", prompt("summarise").format(words=words))
+    return [instructions, ChatMessage("user", f"SUMMARY\n{old}\nNEXT TURNS\n{new}")]
+
+
+def _capped(summary: str, room: int, count: Count) -> str:
+    """A model overruns its limit, and cutting off the end would lose the latest changes."""
+    if count(summary) <= room:
+        return summary
+    lines = [("", sentence) for sentence in dict.fromkeys(sentences(summary))]
+    return _joined(_worthiest(lines, None, room, count)) or clip(summary, room, count)
+
+
+def _laid_down(turn: Turn, reply_before: str) -> Iterator[str]:
+    if constraints.accepts(turn.said) and not reply_before.startswith("“"):  # a quotation proposes nothing
+        offered = sentences(without_citations(reply_before))
+        proposals = [each for each in offered if cues.PROPOSAL.search(each) or _SUGGESTS.search(each)]
+        yield from (wording_for(turn.said).agreed.format(one_line(proposal)) for proposal in proposals[-1:])
+    yield from (one_line(sentence) for sentence in told_in([turn]) if not constraints.only_accepts(sentence))
+
+
+def _after(lines: list[Line], new: Line, embedder: Embedder) -> list[Line]:
+    if (changed := with_changes(lines, new)) != [*lines, new] or not lines:
+        return changed
+    vectors = embedder.passages([new[1], *(words for _, words in lines)])
+
+    def is_replaced(old: Line, similarity: float) -> bool:
+        if old[0] != new[0] and (cues.FIRST_PERSON.search(old[1]) or cues.FIRST_PERSON.search(new[1])):
+            return False
+        if constraints.has_several(old[1]):
+            return old[1] == new[1]
+        return repeats(old[1], new[1]) or Comparison(new[1], old[1], similarity).overrules
+
+    return [old for old, near in zip(lines, vectors[1:] @ vectors[0], strict=True) if not is_replaced(old, near)] + [
+        new
+    ]
+
+
+def _worthiest(lines: list[Line], embedder: Embedder | None, room: int, count: Count) -> list[Line]:
+    """Whole sentences while they fit. Then they are tightened, and only then are the least binding dropped."""
+    said = [words for _, words in lines]
+    lasting = durability(said, embedder) if embedder else [_WORTH_A_LINE] * len(said)
+    scored = [(line, constraints.worth(line[1]) + score) for line, score in zip(lines, lasting, strict=True)]
+    scored = [(line, score) for line, score in scored if score >= _WORTH_A_LINE]
+    if count(_joined([line for line, _ in scored])) <= room:
+        return [line for line, _ in scored]
+    worth = {(speaker, constraints.tightened(words)): score for (speaker, words), score in scored}
+    kept: set[Line] = set()
+    for line in sorted(worth, key=lambda line: -worth[line] / (count(line[1]) + room / 4)):
+        if count(_joined([other for other in worth if other in kept or other == line])) <= room:
             kept.add(line)
-            room -= count_tokens(line) + 1
-    return [line for line in lines if line in kept]
+    return [line for line in worth if line in kept]
+
+
+def _joined(lines: Sequence[Line]) -> str:
+    return "\n".join(attributed(*line) for line in lines)

@@ -13,6 +13,7 @@ class Wording:
     you_said: str
     they_said: str
     was_said: str
+    agreed: str
     saved: str
     replaces: str
     proposed: str
@@ -28,6 +29,7 @@ _ENGLISH = Wording(
     you_said="You said earlier: “{}”",
     they_said="{1} said earlier: “{0}”",
     was_said="Said earlier: “{}”",
+    agreed="Agreed: {}",
     saved="Saved to {}: “{}”",
     replaces="It replaces: “{}”",
     proposed="Proposed for {}: “{}” It is not in the wiki until a reviewer approves proposal {}.",
@@ -42,6 +44,7 @@ _KOREAN = Wording(
     you_said="앞서 이렇게 말씀하셨습니다: “{}”",
     they_said="앞서 {1} 님이 이렇게 말했습니다: “{0}”",
     was_said="앞서 나온 말입니다: “{}”",
+    agreed="합의: {}",
     saved="{}에 저장했습니다: “{}”",
     replaces="이전 내용을 대체합니다: “{}”",
     proposed="{}에 제안했습니다: “{}” 검토자가 제안 {} 건을 승인해야 위키에 반영됩니다.",

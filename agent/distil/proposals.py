@@ -9,11 +9,11 @@ from pydantic import BaseModel
 
 from ...wiki.facts import Fact
 from ...wiki.text import one_line, shorten
-from ..model import ChatModel, structured_overhead, too_small
+from ..model import ChatModel, structured_tokens, too_small
 from ..prompts import prompt
 from ..redaction import redact
 from ..sources.message import Conversation, Message
-from ..tokens import ChatMessage, count_tokens, request_tokens, split
+from ..tokens import ChatMessage, Count, split
 from .candidate import Batch, Candidate
 from .dates import resolved
 
@@ -62,20 +62,27 @@ def propose(
     policy: str,
     nearby: Callable[[list[str]], Nearby],
 ) -> Iterator[Batch]:
-    fixed = request_tokens(_request(policy, [], [], [])) + structured_overhead(Proposal)
-    room = budget - fixed
-    if room < _LEAST_ROOM:
+    count = model.count
+    fixed = structured_tokens(_request(policy, [], [], []), Proposal, count)
+    if budget - fixed < _LEAST_ROOM:
         raise too_small(budget, fixed + _LEAST_ROOM)
-    for window in _windows(conversation.messages, positions, int(room * _MESSAGES_SHARE)):
+    room = max(_LEAST_ROOM, budget - fixed - model.usage.excess)
+    for window in _windows(conversation.messages, positions, int(room * _MESSAGES_SHARE), count):
         # The messages just before are shown again, since the window may open on the answer to one.
         before = range(max(0, window[0].position - 2), window[0].position)
-        context = [line for at in before for line in _lines(conversation.messages[at], at, room // 8)[-1:]]
-        lines = context[len(context) - len(_fitting([line.shown for line in context[::-1]], room // 8)) :] + window
+        context = [line for at in before for line in _lines(conversation.messages[at], at, room // 8, count)[-1:]]
+        lines = (
+            context[len(context) - len(_fitting([line.shown for line in context[::-1]], room // 8, count)) :] + window
+        )
         near = nearby([conversation.messages[line.position].text for line in window])
-        left = room - sum(count_tokens(line.shown) for line in lines)
-        topics = _fitting([_json(topic) for topic in near.topics], left // 4)
-        facts = _fitting([_json([fact.id, fact.text]) for fact in near.facts], left - left // 4)
-        proposal = model.structured(_request(policy, topics, facts, [line.shown for line in lines]), Proposal, budget)
+        left = room - sum(count(line.shown) for line in lines)
+        topics = _fitting([_json(topic) for topic in near.topics], left // 4, count)
+        facts = _fitting([_json([fact.id, fact.text]) for fact in near.facts], left - left // 4, count)
+        shown = [line.shown for line in lines]
+        # A tokenizer's count of joined lines is not the sum of its counts.
+        while structured_tokens(_request(policy, topics, facts, shown), Proposal, count) > budget and (facts or topics):
+            (facts or topics).pop()
+        proposal = model.structured(_request(policy, topics, facts, shown), Proposal, budget)
         messages = {line.label: conversation.messages[line.position] for line in lines}
         shown_facts = {fact.id for fact in near.facts[: len(facts)]}
         checked = [_check(edit, messages, shown_facts, conversation.origin) for edit in proposal.edits]
@@ -113,11 +120,11 @@ def _check(edit: ProposedEdit, messages: dict[str, Message], facts: set[str], or
     return f'{origin}: refused to {edit.action} "{shorten(text, 80)}": {reason}.'
 
 
-def _windows(messages: Sequence[Message], positions: Sequence[int], room: int) -> Iterator[list[_Line]]:
+def _windows(messages: Sequence[Message], positions: Sequence[int], room: int, count: Count) -> Iterator[list[_Line]]:
     window: list[_Line] = []
     used = 0
-    for line in (line for at in positions for line in _lines(messages[at], at, room)):
-        size = count_tokens(line.shown)
+    for line in (line for at in positions for line in _lines(messages[at], at, room, count)):
+        size = count(line.shown)
         if window and (used + size > room or len(window) == _MOST_MESSAGES):
             yield window
             window, used = [], 0
@@ -127,13 +134,15 @@ def _windows(messages: Sequence[Message], positions: Sequence[int], room: int) -
         yield window
 
 
-def _lines(message: Message, position: int, room: int) -> list[_Line]:
+def _lines(message: Message, position: int, room: int, count: Count) -> list[_Line]:
     label = f"m{position + 1}"
     when = f"{message.time:%Y-%m-%d %a}" if message.time else ""
     about = " > ".join(message.headings[-2:]) or (f"thread {message.thread}" if message.thread else "")
-    lead = split(", ".join(filter(None, [when, one_line(message.speaker), one_line(about)])) or "-", room // 3)[0]
+    lead = split(", ".join(filter(None, [when, one_line(message.speaker), one_line(about)])) or "-", room // 3, count)[
+        0
+    ]
     # One line each, so that no message can pass for another.
-    parts = split(one_line(message.text), max(1, room - count_tokens(f"{label} ({lead}): \n") - 2))
+    parts = split(one_line(message.text), max(1, room - count(f"{label} ({lead}): \n") - 2), count)
     return [_Line(position, label, f"{label} ({lead}): {part}\n", n == len(parts)) for n, part in enumerate(parts, 1)]
 
 
@@ -143,11 +152,11 @@ def _request(policy: str, topics: list[str], facts: list[str], lines: list[str])
     return [ChatMessage("system", prompt("distil") + rules), ChatMessage("user", data)]
 
 
-def _fitting(lines: list[str], room: int) -> list[str]:
-    for count, line in enumerate(lines):
-        room -= count_tokens(line)
+def _fitting(lines: list[str], room: int, count: Count) -> list[str]:
+    for number, line in enumerate(lines):
+        room -= count(line)
         if room < 0:
-            return lines[:count]
+            return lines[:number]
     return lines
 
 
