@@ -34,9 +34,9 @@ _log = logging.getLogger("wikimem")
 
 class Reader:
     def __init__(self, opening: Opening, audience: Audience, progress: Progress, name: str | None = None) -> None:
-        for id_ in (audience.user, audience.channel):
+        for kind, id_ in (("user", audience.user), ("channel", audience.channel)):
             if id_ is not None and (not tidy(id_) or not id_.isprintable()):
-                raise WikimemError("The id is empty or has control codes. Give an id, or none for the local owner.")
+                raise WikimemError(f"The {kind} id is empty or has control codes. Give an id, or leave it out.")
         self.opening, self.audience, self.progress, self._name = opening, audience, progress, name
         self.user, self.model, self.shared = audience.user, opening.model, opening.shared
         self.router = Router(self.shared)

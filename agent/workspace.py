@@ -18,10 +18,10 @@ from .model import ChatModel
 
 
 class Workspace:
-    def __init__(self, wiki: Wiki) -> None:
+    def __init__(self, wiki: Wiki, *, is_personal: bool) -> None:
         self.wiki = wiki
         self.index = Index(wiki)
-        self.distiller = Distiller(wiki, self.index)
+        self.distiller = Distiller(wiki, self.index, is_personal=is_personal)
 
 
 _lock = threading.Lock()
@@ -29,11 +29,11 @@ _open: dict[tuple[Path, Path], Workspace] = {}
 _holders = Counter[Workspace]()
 
 
-def hold(wiki: Wiki) -> Workspace:
+def hold(wiki: Wiki, *, is_personal: bool = False) -> Workspace:
     key = (wiki.root, wiki.local_dir)
     with _lock:
         if key not in _open:
-            _open[key] = Workspace(wiki)
+            _open[key] = Workspace(wiki, is_personal=is_personal)
         _holders[_open[key]] += 1
         return _open[key]
 
@@ -67,7 +67,7 @@ class PersonalMemory:
                     with explaining_os_errors(f"create your personal memory in {self.root} (see WIKIMEM_HOME)"):
                         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
                     Wiki.init(self.root, Settings(embedder=self._embedder), own_repository=True)
-                self._workspace = hold(Wiki(self.root))
+                self._workspace = hold(Wiki(self.root), is_personal=True)
             return self._workspace
 
     def close(self) -> None:

@@ -195,6 +195,10 @@ class Catalog:
         rows = self._db.execute("SELECT passage FROM doubts WHERE doubted = ?", (doubted,))
         return np.array([id_ for (id_,) in rows], dtype=np.int64)
 
+    def ids_on(self, path: str) -> Ids:
+        query = "SELECT p.id FROM passages p JOIN pages ON pages.id = page WHERE path = ? AND NOT ended ORDER BY p.id"
+        return np.array([id_ for (id_,) in self._db.execute(query, (path,))], dtype=np.int64)
+
     def occurrences(self, term: str) -> Ids:
         """A passage's id for each time that it holds the term. The term is a value here, never query syntax."""
         listed = self._db.execute("SELECT group_concat(doc) FROM occurrences WHERE term = ?", (term,)).fetchone()[0]

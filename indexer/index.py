@@ -1,9 +1,10 @@
 """A wiki's index: catch up with the files, then search."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,7 +15,10 @@ from .filling import Filler, require_same_model, store_vectors
 from .hit import Hit
 from .query import Query, Scope
 from .reading import Progress, Update
+from .searcher import Searcher
 from .storage import Opened, Storage
+
+T = TypeVar("T")
 
 # A search embeds what waits if that takes a few seconds at most. With more, it embeds the keywords' favourites only.
 _MOST_TEXTS_AT_ONCE, _MOST_CHARS_AT_ONCE = 1000, 50_000
@@ -76,24 +80,28 @@ class Index:
 
         return self._storage.using(doubting)
 
+    def facts(self, progress: Progress) -> tuple[Hit, ...]:
+        """Every current fact, whoever may read it."""
+        return self._caught_up(Searcher.facts, progress)
+
+    def passages_of(self, path: str, progress: Progress) -> list[Hit]:
+        return self._caught_up(lambda searcher: searcher.passages_of(path), progress)
+
     def prose_near(
         self, texts: Sequence[str], vectors: Vectors, limit: int, scope: Scope, progress: Progress
     ) -> list[list[Hit]]:
         """For each text, the nearest passages that are not facts."""
 
-        def near(opened: Opened) -> list[list[Hit]]:
-            opened.pages.catch_up(progress)
-            searcher = opened.searcher
-            with opened.catalog.transaction(writing=False):
-                if not searcher.has_prose():
-                    return [[] for _ in texts]
-                asked = (
-                    (Query(text, limit, scope), Question(vector, None))
-                    for text, vector in zip(texts, vectors, strict=True)
-                )
-                return [searcher.hits(query, each, searcher.coverage(query), prose_only=True) for query, each in asked]
+        def near(searcher: Searcher) -> list[list[Hit]]:
+            if not searcher.has_prose():
+                return [[] for _ in texts]
+            queries = (Query(text, limit, scope) for text in texts)
+            return [
+                searcher.hits(query, Question(vector, None), searcher.coverage(query), prose_only=True)
+                for query, vector in zip(queries, vectors, strict=True)
+            ]
 
-        return self._storage.using(near)
+        return self._caught_up(near, progress)
 
     def vectors_of(self, texts: Sequence[str]) -> Vectors:
         """Embeds only what the index does not hold already, and stores those that it was waiting for."""
@@ -114,6 +122,14 @@ class Index:
             return Condition(*counts, dict(sorted(problems.items())))
 
         return self._storage.using(condition)
+
+    def _caught_up(self, read: Callable[[Searcher], T], progress: Progress) -> T:
+        def work(opened: Opened) -> T:
+            opened.pages.catch_up(progress)
+            with opened.catalog.transaction(writing=False):
+                return read(opened.searcher)
+
+        return self._storage.using(work)
 
     def _search(self, opened: Opened, query: Query, progress: Progress) -> tuple[list[Hit], int]:
         """The hits, and how many passages still wait for a vector."""

@@ -6,13 +6,13 @@ import numpy as np
 
 from ..wiki.text import is_korean
 from . import ranking
-from .catalog import Catalog
+from .catalog import Catalog, Ids
 from .embedder import Question
 from .fit import doubt, fit
 from .hit import Hit
 from .keywords import Coverage, Keywords
 from .layout import Layout
-from .query import Query, Scope
+from .query import EVERYWHERE, Query, Scope
 from .terms import query_terms
 from .vectors import VectorIndex
 
@@ -27,6 +27,7 @@ class Searcher:
         self._catalog = catalog
         self._version: tuple[int, int] | None = None
         self._state: tuple[Layout, Keywords, VectorIndex] | None = None
+        self._facts: tuple[Layout | None, tuple[Hit, ...]] = None, ()
 
     def coverage(self, query: Query) -> Coverage:
         return self._current()[1].coverage(_terms(query))
@@ -39,6 +40,15 @@ class Searcher:
 
     def has_prose(self) -> bool:
         return bool(self._current()[0].prose.any())
+
+    def facts(self) -> tuple[Hit, ...]:
+        """The very same tuple, until a page changes."""
+        if (layout := self._current()[0]) is not self._facts[0]:
+            self._facts = layout, tuple(self._unscored(layout.ids[layout.within(EVERYWHERE) & ~layout.prose]))
+        return self._facts[1]
+
+    def passages_of(self, path: str) -> list[Hit]:
+        return self._unscored(self._catalog.ids_on(path))
 
     def doubting(self, hit: Hit, scope: Scope) -> list[Hit]:
         layout, ids = self._current()[0], self._catalog.doubting(hit.fact or hit.path)
@@ -60,6 +70,9 @@ class Searcher:
         fits -= same_language[positions] * np.float32(doubt(coverage.unknown, int(same_language.sum())))
         scored = ([round(value, 4) for value in values.tolist()] for values in (scores, fits))
         return self._catalog.hits(layout.ids[positions], *scored, provisional=not vectors.is_complete)
+
+    def _unscored(self, ids: Ids) -> list[Hit]:
+        return self._catalog.hits(ids, [0.0] * len(ids), [0.0] * len(ids), provisional=False)
 
     def _current(self) -> tuple[Layout, Keywords, VectorIndex]:
         version = self._catalog.version()

@@ -16,6 +16,7 @@ class Candidate:
     replaces: str | None = None
     as_typed: bool = False  # a person chose these words, so only the same words are a restatement
     only_as_correction: bool = False  # too slight to keep, unless it turns out to make a fact untrue
+    is_event: bool = False  # it happened once, and so corrects nothing
 
 
 def typed(message: Message, origin: str, topic: str | None = None) -> Candidate:

@@ -46,6 +46,11 @@ def features(texts: Sequence[str], embedder: Embedder) -> Vectors:
     return np.hstack([embedder.passages(texts), _cue_features(texts), np.array([_wording(text) for text in texts])])
 
 
+def fingerprint(texts: Sequence[str]) -> tuple[bytes, bytes]:
+    """Changes with the way that features are made, and needs no embedding."""
+    return _cue_features(texts[::20]).tobytes(), _wording(texts[0]).tobytes()
+
+
 def _wording(text: str) -> Vectors:
     """Small words and endings, hashed. They carry tense and mood, which a vector of the meaning mostly loses."""
     words = ["^", *re.findall(r"[^\W\d]+|\d|[^\w\s]", re.sub(r"\d[\d,.:]*", "0", text.lower())), "$"]
@@ -71,5 +76,5 @@ def _cue_features(texts: Sequence[str]) -> Vectors:
 @cache
 def _weights(embedder: Embedder) -> Vectors:
     texts, labels = examples()
-    recipe = (texts, labels, _cue_features(texts[::20]).tobytes(), _wording(texts[0]).tobytes())
+    recipe = (texts, labels, *fingerprint(texts))
     return fitted(embedder, recipe, lambda: (features(texts, embedder), labels), INVERSE_PENALTY)

@@ -14,8 +14,9 @@ from ...wiki.facts import Fact
 from ...wiki.names import in_team, team_of
 from ...wiki.store import Wiki
 from ..model import ChatModel
+from ..prompts import prompt
 from ..sources.message import Message
-from . import policy, revisions
+from . import personal, policy, revisions
 from .candidate import Batch, Candidate, typed
 from .extraction import extract_from_chat
 from .handwritten import contradicted_passages
@@ -32,8 +33,8 @@ _log = logging.getLogger("wikimem")
 
 
 class Distiller:
-    def __init__(self, wiki: Wiki, index: Index) -> None:
-        self._wiki, self._index = wiki, index
+    def __init__(self, wiki: Wiki, index: Index, *, is_personal: bool = False) -> None:
+        self._wiki, self._index, self._is_personal = wiki, index, is_personal
         self.inbox = Inbox(wiki.local_dir)
 
     def run(self, job: Job, model: ChatModel | None, budget: int, progress: Progress) -> Report:
@@ -107,13 +108,18 @@ class Distiller:
         if not candidates:
             return Draft([], origin), []
         # What is slow comes before the lock.
+        reserved = {}
+        if self._is_personal:
+            reserved = {topic: self._wiki.topic_path("", topic) for topic in (personal.PROFILE, personal.EPISODES)}
+            candidates = personal.filed(candidates, self._index.embedder)
         vectors = self._index.vectors_of([candidate.text for candidate in candidates])
         scope = Scope(hidden=hidden_from_readers_of(self._wiki.settings, team))
         passages = contradicted_passages(candidates, vectors, self._index, scope, progress)
         with self._wiki.writing(origin, user) as draft:
             folder = self._wiki.team_folder(team)
             facts = TeamFacts(list(draft.facts.values()), folder, self._index)
-            reconciler = Reconciler(draft, facts, Filer(self._wiki, folder, self._index.embedder), candidates)
+            filer = Filer(self._wiki, folder, self._index.embedder, reserved.values())
+            reconciler = Reconciler(draft, facts, filer, candidates, reserved.get(personal.EPISODES))
             return draft, list(filter(None, map(reconciler.settle, candidates, vectors, passages)))
 
     def _retire_unsupported(self, job: Job) -> Report:
@@ -154,13 +160,15 @@ class Distiller:
             return
         rules = policy.policy_for(self._wiki, self._wiki.team_folder(job.team))
         if model:
+            rules = rules or prompt("personal") * self._is_personal
             yield from propose(
                 conversation, positions, model, budget, rules, lambda texts: self._nearby(texts, job.team)
             )
             return
         if rules and positions:
             _log.warning("Only a chat model can follow %s, and none is named. Read the diff.", policy.FILE_NAME)
-        extract, start = extract_from_chat if conversation.kind == "chat" else extract_from_note, 0
+        from_chat = personal.extract_personal if self._is_personal else extract_from_chat
+        extract, start = from_chat if conversation.kind == "chat" else extract_from_note, 0
         # A commit costs as much as the pages are long, so batches grow with the run, and its time stays linear.
         while part := positions[start : start + max(_MESSAGES_A_COMMIT, start)]:
             yield Batch(extract(conversation, part, self._index.embedder), part)

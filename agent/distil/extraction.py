@@ -33,7 +33,7 @@ _OPENER = re.compile(
 
 def extract_from_chat(chat: Conversation, positions: Sequence[int], embedder: Embedder) -> list[Candidate]:
     # One large batch is much quicker than a small one a message; the embedder remembers the vectors.
-    embedder.passages([sentence for at in positions for sentence in _sayable(chat.messages[at])])
+    embedder.passages([sentence for at in positions for sentence in sayable(chat.messages[at])])
     candidates = []
     answered: set[int] = set()
     sources: tuple[Source, ...]
@@ -54,7 +54,7 @@ def extract_from_chat(chat: Conversation, positions: Sequence[int], embedder: Em
 
 def durable_part(message: Message, embedder: Embedder, threshold: float = KEEP) -> str:
     """The message's sentences that are worth keeping; empty if there are none."""
-    parts = _sayable(message)
+    parts = sayable(message)
     scores = durability(parts, embedder)
     if not parts or max(scores) < threshold:
         return ""
@@ -72,7 +72,7 @@ def with_speaker(text: str, message: Message) -> str:
     return f"{message.speaker}: {text}" if message.speaker and cues.FIRST_PERSON.search(text) else text
 
 
-def _sayable(message: Message) -> list[str]:
+def sayable(message: Message) -> list[str]:
     """What the speaker asserts and means. "The password is [secret removed]" is no use to anyone."""
     parts = [] if cues.LAUGHTER.search(message.text) else cues.statements(message.text)
     parts = [part for part in parts if not cues.PLEASANTRY.fullmatch(part)]

@@ -72,8 +72,11 @@ class TeamFacts:
 
 
 class Reconciler:
-    def __init__(self, draft: Draft, team: TeamFacts, filer: Filer, candidates: Sequence[Candidate]) -> None:
-        self._draft, self._team, self._filer = draft, team, filer
+    def __init__(
+        self, draft: Draft, team: TeamFacts, filer: Filer, candidates: Sequence[Candidate], events: str | None = None
+    ) -> None:
+        """Nothing corrects what is on the page `events`."""
+        self._draft, self._team, self._filer, self._events = draft, team, filer, events
         sources = [*(draft.facts[id_].sources for id_ in team.ids), *(candidate.sources for candidate in candidates)]
         self._people = first_names({source.speaker for some in sources for source in some})
         unfiled = (draft.facts[id_].text for id_ in team.ids if filer.is_general(draft.facts[id_].path))
@@ -86,7 +89,7 @@ class Reconciler:
         elif self._draft.is_forgotten(candidate.text, candidate.sources):
             return None
         near = [(self._draft.facts[id_], score) for id_, score in self._team.nearest(vector[None], _NEIGHBOURS)]
-        compared = self._compared(candidate, near)
+        compared = [] if candidate.is_event else self._compared(candidate, near)
         reminded = (each.fact for each in compared if each.comparison.reminds and not candidate.as_typed)
         if same := self._restated(candidate, [fact for fact, _ in near]) or next(reminded, None):
             return self._draft.confirm(same.id, candidate.sources)
@@ -103,6 +106,8 @@ class Reconciler:
         fact = self._draft.add(candidate.text, candidate.sources, place.path, place.title)
         self._team.add(fact.id, vector)
         self._link_related(fact, current)
+        for card in self._filer.cards.named_by(fact.text, fact.path)[0]:
+            self._draft.link(card.path or "", fact.path)
         if rival and _is_older(candidate.sources, rival):
             return self._file_in_history(fact, rival)
         if rival:
@@ -157,7 +162,7 @@ class Reconciler:
         """Each current fact against the candidate, the closest first. One message does not correct itself."""
         compared = []
         for fact, similarity in near:
-            if not fact.outdated and not set(fact.sources) & set(candidate.sources):
+            if not (fact.outdated or fact.path == self._events or set(fact.sources) & set(candidate.sources)):
                 new, old = (fact, candidate) if _is_older(candidate.sources, fact) else (candidate, fact)
                 comparison = Comparison(new.text, old.text, similarity, self._people)
                 compared.append(_Compared(fact, comparison, likelihood(comparison, self._team.embedder)))

@@ -1,7 +1,7 @@
 """Which page a fact belongs on: one that exists if it fits, or else a new one with an ordinary name."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -9,8 +9,9 @@ from pathlib import PurePosixPath
 
 from ...indexer.embedder import Embedder, Vectors
 from ...indexer.terms import content_words
+from ...wiki.cards import Roster, identities
 from ...wiki.facts import Fact
-from ...wiki.names import in_team
+from ...wiki.names import in_team, team_of
 from ...wiki.store import Wiki
 from ...wiki.text import is_korean, one_line
 from . import policy
@@ -39,11 +40,15 @@ class _Topic:
 class Filer:
     """Files one team's facts for the length of one write."""
 
-    def __init__(self, wiki: Wiki, folder: str, embedder: Embedder) -> None:
+    def __init__(self, wiki: Wiki, folder: str, embedder: Embedder, reserved: Collection[str] = ()) -> None:
+        """A card, or a `reserved` page, gets only the facts that name it as their topic."""
         self._wiki, self._folder, self._embedder = wiki, folder, embedder
-        titles = {page.path: page.title for page in wiki.fact_pages()}
+        titles, stamps = {page.path: page.title for page in wiki.fact_pages()}, wiki.listing().stamps
+        self.cards = Roster(each for each in identities(wiki.root, stamps) if each.team == team_of(folder))
+        # A fact stays with its subject, where its correction will go too; a card only points there.
+        self._unfit = {card.path for card in self.cards.identities} | set(reserved)
         # Where there are no teams, a person's other pages may be their diary, and are not ours to add to.
-        for path in wiki.listing().stamps if folder else []:
+        for path in stamps if folder else []:
             if PurePosixPath(path).parent == PurePosixPath(folder):
                 titles.setdefault(path, PurePosixPath(path).stem)
         self._titles = {
@@ -71,7 +76,7 @@ class Filer:
             same_subject = next(kin, None) if candidate.topic_is_hint else None
             return Place(same_subject.path) if same_subject else self._titled(candidate.topic)
         # General is where a fact goes for want of a better page, so it draws nothing.
-        filed = [(fact, score) for fact, score in near if not self.is_general(fact.path)]
+        filed = [(fact, score) for fact, score in near if not (self.is_general(fact.path) or fact.path in self._unfit)]
         shared = [(fact, len(shared_words(candidate.text, fact.text)), score) for fact, score in filed]
         same = (Place(fact.path) for fact, count, score in shared if count > 1 and score >= _SAME_SUBJECT)
         related = (Place(fact.path) for fact, count, score in shared if count > 1 or (count and score >= _SAME_SUBJECT))
@@ -103,7 +108,7 @@ class Filer:
         mentions = [
             (min(map(words.index, title_words)), -len(title_words), path)
             for path, title in self._titles.items()
-            if (title_words := content_words(title)) and set(title_words) <= set(words)
+            if path not in self._unfit and (title_words := content_words(title)) and set(title_words) <= set(words)
         ]
         return Place(min(mentions)[2]) if mentions else None
 

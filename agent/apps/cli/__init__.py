@@ -3,7 +3,7 @@
 import sys  # noqa: I001
 
 from ....wiki.errors import WikimemError
-from . import writing, asking, inspecting, upkeep, reviewing  # noqa: F401  (in the order that --help lists them)
+from . import writing, asking, inspecting, cards, upkeep, reviewing  # noqa: F401  (in the order of --help)
 from .root import app
 from .terminal import complain, show_log
 

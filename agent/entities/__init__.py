@@ -1,0 +1,1 @@
+"""Entity cards: what the wiki knows of each person, project and system."""

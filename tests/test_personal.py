@@ -1,0 +1,54 @@
+"""A user's profile and episodes."""
+
+from support import texts
+
+from wikimem.agent.chat.standing import profile_of
+
+
+def tell(memory, *lines):
+    with memory.chat("t") as chat:
+        for line in lines:
+            chat.say(line)
+    return {fact.text: fact.path for fact in memory.facts(personal=True)}
+
+
+def test_what_a_person_tells_goes_to_their_profile_or_their_episodes(memory):
+    kept = tell(
+        memory,
+        "I'm lactose intolerant. I lost my wallet in Kyoto last autumn.",
+        "저는 초등학교 교사예요.",
+        "I typed it wrong.",
+    )
+    assert kept == {
+        "I'm lactose intolerant.": "profile.md",
+        "저는 초등학교 교사예요.": "profile.md",
+        "I lost my wallet in Kyoto last autumn.": "episodes.md",
+    }
+    assert texts(profile_of(memory._reader)) == ["저는 초등학교 교사예요.", "I'm lactose intolerant."]
+    assert [(hit.path, hit.personal) for hit in memory.search("What happened in Kyoto?", 1)] == [("episodes.md", True)]
+    assert memory.facts() == profile_of(memory.as_user("other")._reader) == []
+
+
+def test_a_profile_is_corrected_but_an_episode_is_not(memory):
+    for text in ("I ran 5 km in the park.", "I ran 7 km in the park."):
+        memory.remember(text, personal=True, topic="episodes")
+    for text in ("My working day starts at 9.", "My working day now starts at 10."):
+        memory.remember(text, personal=True, topic="profile")
+    assert set(texts(memory.facts(personal=True))) == {
+        "I ran 5 km in the park.",
+        "I ran 7 km in the park.",
+        "My working day now starts at 10.",
+    }
+
+
+def test_lines_typed_on_the_profile_are_loaded_first_and_never_in_a_channel(memory, tmp_path):
+    page = tmp_path / "home/owner" / memory.remember("I don't eat pork.", personal=True).path
+    page.write_text(page.read_text() + "\nAnswer me in Korean.\n")
+    assert texts(profile_of(memory._reader)) == ["Answer me in Korean.", "I don't eat pork."]
+    assert profile_of(memory.as_user(None, channel="C1")._reader) == []
+
+
+def test_people_who_are_introduced_get_cards_in_personal_memory(memory):
+    tell(memory, "하람과 소윤은 같은 회사에서 일하는 동료입니다. 하람은 개발자이고 소윤은 디자이너입니다.")
+    cards = {card.name: (card.personal, len(card.facts)) for card in memory.cards()}
+    assert cards == {"하람": (True, 2), "소윤": (True, 2)}
