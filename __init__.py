@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .agent.chat.loop import Chat
     from .agent.chat.threads import ThreadInfo, ThreadTurn
     from .agent.distil.report import Report
+    from .agent.entities.gathering import Card
     from .agent.memory import WikiMemory
     from .agent.sources.message import Message
     from .agent.status import Status
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Answer",
+    "Card",
     "Change",
     "Chat",
     "Decision",
@@ -53,6 +55,7 @@ __all__ = [
 # Imported on use, so that `wikimem --help` pays for none of them.
 _MODULES = {
     "Answer": ".agent.chat.answer",
+    "Card": ".agent.entities.gathering",
     "Change": ".wiki.history",
     "Chat": ".agent.chat.loop",
     "Decision": ".wiki.review.proposal",

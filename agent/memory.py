@@ -34,6 +34,9 @@ from .chat.loop import Chat, Options
 from .chat.preparing import ResponseFormat, Tools
 from .chat.threads import ThreadInfo, ThreadStore, ThreadTurn, threads_of
 from .distil.report import Report
+from .entities import gathering
+from .entities.gathering import Card
+from .entities.saving import save_card
 from .ingesting import Input, ingest_files, ingest_messages, ingest_pending, pending
 from .reader import Reader, admit, now
 from .scoping import Day, Names, listed, scope_of
@@ -230,6 +233,23 @@ class WikiMemory:
         if not (wiki := self._wiki(personal)):
             raise browsing.no_such_page(path)
         return browsing.page(wiki, path)
+
+    def cards(self, name: str | None = None) -> list[Card]:
+        """The people, projects and systems, each with its facts; or all who bear a name or alias."""
+        return gathering.cards(self._reader, name)
+
+    def save_card(
+        self,
+        name: str,
+        team: str | None = None,
+        *,
+        kind: str | None = None,
+        aliases: Names = None,
+        personal: bool = False,
+    ) -> Repair:
+        """Give a card a page, or add aliases to it. A namesake gets a qualifier: "Jihoon (design)"."""
+        team = None if personal else self._team(team)
+        return save_card(self._reader, _checked(name) or "", team, kind, listed(aliases) or (), personal=personal)
 
     def ask(
         self,
