@@ -275,9 +275,8 @@ class WikiMemory:
 
         The conversation so far is the stored `thread`, or else `earlier`: OpenAI-style messages, which are not stored.
         """
-        scope, given = scope_of(teams, folders, tags, since, until, as_of), None
-        if earlier is not None:
-            given = read_messages(earlier)
+        scope = scope_of(teams, folders, tags, since, until, as_of)
+        given = None if earlier is None else read_messages(earlier, for_our_model=True)
         options = Options(
             thread, self._budget(budget, History(history, k, history_tokens)), scope, rerank, earlier=given
         )

@@ -35,6 +35,7 @@ class ChatServer(ThreadingHTTPServer):
             float("deploy" in text.lower()),
         ]
         self.answer, self.distil, self.summary = "Fine.", {"edits": []}, {"summary": "They talked."}
+        self.prompt_tokens = None  # a function of the request, to report usage
         self.stopping = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -63,6 +64,7 @@ class Handler(BaseHTTPRequestHandler):
             self.send(200, "application/json", json.dumps({"data": rows[::-1]}))
             return
         reply = self.server.reply_to(request)
+        usage = self.server.prompt_tokens and {"prompt_tokens": self.server.prompt_tokens(request)}
         if reply.stall:
             self.server.stopping.wait(30)
         elif reply.status != 200:
@@ -75,10 +77,12 @@ class Handler(BaseHTTPRequestHandler):
             if not reply.hang_up:
                 choices += [[{"index": 0, "delta": {}, "finish_reason": reply.finish}], []]
             events = "".join(f"data: {json.dumps({'choices': each})}\n\n" for each in choices)
+            if usage and request.get("stream_options", {}).get("include_usage"):
+                events += f"data: {json.dumps({'choices': [], 'usage': usage})}\n\n"
             self.send(200, "text/event-stream", events + "data: [DONE]\n\n" * (not reply.hang_up), reply.hang_up)
         else:
             choice = {"message": {"role": "assistant", "content": reply.content}, "finish_reason": reply.finish}
-            self.send(200, "application/json", json.dumps({"choices": [choice]}))
+            self.send(200, "application/json", json.dumps({"choices": [choice], "usage": usage}))
 
     def send(self, status, content_type, body, short=False):
         self.send_response(status)

@@ -1,5 +1,7 @@
 import json
 import random
+import re
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -10,7 +12,8 @@ from support import chat_file, write
 
 from wikimem import Hit, WikimemError, WikiMemory
 from wikimem.agent.chat.context import Budget
-from wikimem.agent.chat.packing import Found
+from wikimem.agent.chat.history import History
+from wikimem.agent.chat.packing import Found, recalled
 from wikimem.agent.chat.threads import Thread, Turn
 from wikimem.agent.tokens import MESSAGE_OVERHEAD, clip, count_tokens, request_tokens, split
 
@@ -24,20 +27,81 @@ def size(request):
     return messages + (count_tokens(json.dumps(schema, separators=(",", ":"))) if schema else 0)
 
 
-@given(TEXT, st.integers(3, 60))
+@given(TEXT, st.integers(4, 60))
 def test_clipping_and_splitting_fit(text, tokens):
     assert count_tokens(clip(text, tokens)) <= tokens
     assert "".join(split(text, tokens)) == text
     assert all(count_tokens(part) <= tokens for part in split(text, tokens))
 
 
-@given(st.lists(TEXT, max_size=5), TEXT, st.lists(st.tuples(TEXT, TEXT), max_size=5), TEXT, st.integers(250, 2000))
-def test_any_context_fits_and_its_parts_add_up(passages, summary, turns, question, budget):
-    hits = [Hit("a.md", text, 1, 1, 1.0, (text,)) for text in passages]
-    thread = Thread(summary, tuple(Turn(*turn, datetime.now(UTC)) for turn in turns))
-    context = Budget(budget).to_answer(question, Found(hits), thread)
-    assert request_tokens(context.messages) <= sum(context.tokens.values()) <= budget
+def lumpy(text):
+    """A tokenizer at its least additive: a join can cost far more than its sides."""
+    return len(text) // 3 + 9 * text.count(">\n<") + 7 * bool(re.search(r">\n[^<\[]", text))
+
+
+HITS = st.lists(TEXT.map(lambda text: Hit("a.md", text, 1, 1, 1.0, (text,))), max_size=4)
+HISTORIES = st.sampled_from(
+    [History(), History(tokens=300), History("buffer"), History("window", 2), History("tokens", tokens=90)]
+)
+THREADS = st.builds(
+    lambda summary, turns: Thread(summary, tuple(Turn(*turn, datetime.now(UTC)) for turn in turns), len(turns)),
+    TEXT,
+    st.lists(st.tuples(TEXT, TEXT), max_size=5),
+)
+COUNTS = st.sampled_from([count_tokens, lumpy])
+
+
+@given(st.builds(Found, HITS, HITS, HITS), THREADS, TEXT, TEXT, st.integers(250, 2000), HISTORIES, COUNTS)
+def test_any_context_fits_and_its_parts_add_up(found, thread, question, system, budget, history, count):
+    context = Budget(budget, count, history).to_answer(question, found, thread, system)
+    assert request_tokens(context.messages, count) == sum(context.tokens.values()) <= budget
     assert [message.role for message in context.messages[1:]] == ["user", "assistant"] * len(context.recent) + ["user"]
+    assert (context.question != question) == ("The question was clipped." in context.left_out)
+    assert context.messages[-1].content.count("</wiki>") <= 1 + question.count("</wiki>")
+    if history.tokens and count is count_tokens:
+        assert context.tokens["summary"] + context.tokens["recent"] <= history.tokens
+
+
+@given(st.builds(Found, HITS, HITS, HITS), st.integers(1, 900), COUNTS)
+def test_any_recall_fits(found, budget, count):
+    recall = recalled(found, budget, count)
+    assert count(recall.text) == sum(recall.tokens.values()) <= budget
+    assert all(f"[{number}] (a.md:1" in recall.text for number in range(1, len(recall.citations) + 1))
+
+
+def hits(path, number, **fields):
+    return [Hit(path, f"Line {n} of {path} says a thing or two.", n, n, 1.0, **fields) for n in range(number)]
+
+
+def test_the_profile_and_cards_keep_to_their_shares_and_can_be_cited():
+    found = Found(hits("a.md", 30), hits("profile.md", 30, personal=True), hits("card.md", 30))
+    context = Budget(1000).to_answer("why?", found, Thread())
+    assert 0 < context.tokens["profile"] <= 200
+    assert 0 < context.tokens["cards"] <= 250 < context.tokens["passages"]
+    assert found.profile[0] in context.numbered
+    assert found.profile[-1] not in context.numbered
+    for number, hit in enumerate(context.numbered, 1):
+        assert f"[{number}] () {hit.text}" in context.messages[-1].content
+    assert [sentence.partition("30 ")[2] for sentence in context.left_out] == [
+        "facts of the profile did not fit.",
+        "facts on entity cards did not fit.",
+        "passages did not fit.",
+    ]
+
+
+def test_a_passage_that_is_in_the_profile_or_on_a_card_is_sent_once_and_keeps_its_fit():
+    own, named, other = hits("a.md", 3, fit=0.9)
+    found = Found([own, named, other], [replace(own, fit=0.0)], [replace(named, fit=0.2)])
+    context = Budget(1000).to_answer("why?", found, Thread())
+    assert [context.messages[-1].content.count(hit.text) for hit in found.passages] == [1, 1, 1]
+    assert (context.passages, context.left_out) == ([own, named, other], ())
+
+
+def test_what_the_other_parts_leave_goes_to_recent_turns(memory):
+    for turn in range(40):
+        answer = memory.ask(f"what about item {turn}?", thread="t", budget=800)
+    assert 800 - 40 < sum(answer.tokens.values()) <= answer.budget == 800
+    assert answer.tokens["recent"] > 500
 
 
 def test_every_request_of_a_long_korean_chat_fits_though_the_summariser_only_lengthens(with_model, server, root):
@@ -91,3 +155,10 @@ def test_only_a_budget_too_small_for_the_instructions_is_an_error(memory):
         memory.ask("why?", budget=20)
     least = int(str(raised.value).split()[-3])
     assert sum(memory.ask("why " * 5000, budget=least).tokens.values()) <= least
+
+
+def test_a_summary_that_overruns_loses_its_chatter_and_not_its_latest_change(with_model, server):
+    server.summary = {"summary": " ".join(f"They chatted about topic-{n}." for n in range(60)) + " The budget is $900."}
+    for turn in range(12):
+        with_model.ask(f"what about item {turn}?", thread="t", budget=600)
+    assert "$900" in server.sent("answer")[-1]

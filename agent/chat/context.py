@@ -84,7 +84,7 @@ class Budget:
     def to_answer(self, question: str, found: Found, thread: Thread, system: str = "", speaker: str = "") -> Context:
         """A request under wikimem's own instructions. A caller's `system` text follows them, within a share."""
         kept = clip(system, int(min(self._room * _SYSTEM_SHARE, self._room - _LEAST_ROOM - 4)), self.count)
-        instructions = "\n\n".join(filter(None, [_instructions(question), kept]))
+        instructions = "\n\n".join(filter(None, [_instructions(question), prompt("channel") * bool(speaker), kept]))
         asked = ChatMessage("user", attributed(speaker, question))
         notes = ("The system message was clipped.",) * (kept != system)
         context = self.fit(Request(instructions, asked, found, thread, left_out=notes))

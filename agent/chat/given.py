@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...wiki.errors import WikimemError
+from ...wiki.text import tidy
 from ..reader import now
 from ..redaction import redact
 from ..tokens import ChatMessage, as_json
@@ -13,6 +14,7 @@ from .threads import Thread, Turn
 Messages = Sequence[Mapping[str, Any]]
 
 _ROLES = ("system", "developer", "user", "assistant", "tool")
+_KEYS = ("name", "tool_calls", "tool_call_id")
 
 
 @dataclass(frozen=True)
@@ -22,10 +24,13 @@ class Given:
     left_out: tuple[str, ...]
 
 
-def read_messages(messages: Messages) -> Given:
+def read_messages(messages: Messages, *, for_our_model: bool) -> Given:
+    """Our model gets no secrets, and no keys that its server may not know. A caller gets theirs back unchanged."""
     if isinstance(messages, str | Mapping) or not isinstance(messages, Sequence):
         raise WikimemError('The messages are not a list. Give one like [{"role": "user", "content": "…"}].')
     read = [_read(message, number) for number, message in enumerate(messages, 1)]
+    if for_our_model:
+        read = [ChatMessage(m.role, redact(m.content)[0], {k: m.extra[k] for k in _KEYS if k in m.extra}) for m in read]
     spoken = [message for message in read if message.role != "system"]
     groups: list[list[ChatMessage]] = []
     for step in steps(spoken):
@@ -33,10 +38,7 @@ def read_messages(messages: Messages) -> Given:
             groups.append(step)
         elif groups:
             groups[-1] += step
-    turns = tuple(
-        Turn(group[0].content, " ".join(m.content for m in group if m.role == "assistant"), now(), given=tuple(group))
-        for group in groups
-    )
+    turns = tuple(map(_turn, groups))
     stray = len(spoken) - sum(map(len, groups))
     note = f"{stray} of the messages had no question, tool call or tool result to go with."
     system = "\n\n".join(message.content for message in read if message.role == "system" and message.content)
@@ -56,6 +58,11 @@ def steps(messages: Sequence[ChatMessage]) -> Iterator[list[ChatMessage]]:
                 yield step
 
 
+def _turn(messages: list[ChatMessage]) -> Turn:
+    reply = " ".join(message.content for message in messages if message.role == "assistant")
+    return Turn(tidy(messages[0].content), reply, now(), given=tuple(messages))
+
+
 def _read(message: Mapping[str, Any], number: int) -> ChatMessage:
     if hasattr(message, "model_dump"):  # the SDK's own reply, appended as it came
         message = message.model_dump(exclude_none=True)
@@ -63,13 +70,13 @@ def _read(message: Mapping[str, Any], number: int) -> ChatMessage:
         raise WikimemError(
             f"Message {number} has no known role. Give a dict whose `role` is one of {', '.join(_ROLES)}."
         )
-    extra = {key: message[key] for key in ("name", "tool_calls", "tool_call_id") if message.get(key)}
+    extra = {key: value for key, value in message.items() if value and key not in ("role", "content")}
     calls = extra.get("tool_calls", [])
     if not isinstance(calls, list | tuple) or not all(isinstance(call, Mapping) for call in calls):
         raise WikimemError(f"The `tool_calls` of message {number} are not a list of dicts. Give them as the model did.")
     as_json(extra, f"Message {number}")
     text = _text(message.get("content"), number).encode(errors="replace").decode()
-    return ChatMessage("system" if message["role"] == "developer" else message["role"], redact(text)[0], extra)
+    return ChatMessage("system" if message["role"] == "developer" else message["role"], text, extra)
 
 
 def _text(content: object, number: int) -> str:

@@ -25,6 +25,16 @@ _POINTS_BACK = re.compile(
 )
 _BARE_KOREAN_TOPIC = re.compile(r"(?:\S+ )?\S+[은는도]요?\?")  # "주말에는?"
 _MOST_FOLLOWED = 3
+_RECAP = re.compile(
+    r"(?i)\b(?:recap|summari[sz]e|sum up|so far)\b|(?:정리|요약)\s?(?:좀 )?(?:해|부탁)\S*(?: ?[줘주줄]\S*)?"
+)
+_THIS_CONVERSATION = frozenset(
+    content_words(
+        "plan trip conversation chat everything said told decided agreed requirements constraints give quick "
+        "지금 지금까지 여태 내가 제가 우리 말한 말씀드린 이야기한 얘기한 정한 것 거 걸 내용 대화 조건 계획 일정 여행 "
+        "전체 한번 다시 그럼 마지막으로"
+    )
+)
 
 
 def fact_to_remember(said: str) -> str | None:
@@ -38,6 +48,13 @@ def fact_to_remember(said: str) -> str | None:
     if found := _KOREAN_AFTER.fullmatch(said):
         return _QUOTING.sub("", found["fact"]).strip()
     return None
+
+
+def asks_for_a_recap(said: str) -> bool:
+    """Of this conversation, and not of some subject in the wiki."""
+    rest, found = _RECAP.subn(" ", said)
+    is_request = cues.asks(said) or _RECAP.match(said) or not said.isascii()
+    return bool(found and is_request) and _THIS_CONVERSATION.issuperset(content_words(rest))
 
 
 def followed_up(question: str, turns: Sequence[Turn]) -> str:

@@ -14,8 +14,8 @@ from .answer import Answer
 from .citing import answer_with_model
 from .context import Budget, Context
 from .given import Given
-from .intent import fact_to_remember
-from .quoting import answer_by_quoting
+from .intent import asks_for_a_recap, fact_to_remember
+from .quoting import answer_by_quoting, recap
 from .recall import gather
 from .summary import has_room_for_a_model, summarise_by_choosing, summarise_with_model
 from .threads import Destination, Thread, ThreadStore, Turn
@@ -114,6 +114,8 @@ class Chat:
         said, wording = context.question, wording_for(context.question)
         if cues.PLEASANTRY.fullmatch(said):
             answer = Answer(wording.ready, False, [], context.tokens)
+        elif asks_for_a_recap(said) and (recapped := recap(context, in_channel=bool(self._speaker))):
+            answer = recapped
         elif self._is_conversation and cues.is_telling(said) and not cues.asks(said):
             answer = Answer(wording.noted, False, [], context.tokens)
         else:

@@ -1,7 +1,7 @@
 """Passages, entity cards and the profile as numbered text of a given size."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from heapq import merge
 
@@ -64,11 +64,7 @@ def pack(found: Found, room: int, count: Count, *, with_places: bool = False) ->
     for part, hits in kept.items():
         texts[part] = _listed(part, hits, len(numbered) + 1, with_places)
         numbered += hits
-    # A passage that went in as part of the profile or a card still ranks as the search found it.
-    searched = {_key(hit) for hit in found.passages}
-    cards = sorted((hit for hit in found.cards if _key(hit) not in searched), key=lambda hit: -hit.score)
-    best_first = merge(found.passages, cards, key=lambda hit: -hit.score)
-    ranked = [replace(hit, text=sent[_key(hit)].text) for hit in best_first if _key(hit) in sent]
+    ranked = [replace(hit, text=sent[_key(hit)].text) for hit in _best_first(found) if _key(hit) in sent]
     missing = {part: sum(_key(hit) not in sent for hit in hits) for part, hits in offered.items()}
     notes = [
         f"{number} of {len(offered[part])} {_NOUNS[part]} did not fit." for part, number in missing.items() if number
@@ -99,6 +95,14 @@ def sizes(texts: dict[str, str], count: Count) -> dict[str, int]:
 def tagged(tag: str, text: str) -> str:
     """Data between tags that it cannot close."""
     return f"<{tag}>\n{re.sub(r'(?i)<(?=/?(?:wiki|summary|cards|profile))', '(', text)}\n</{tag}>\n" if text else ""
+
+
+def _best_first(found: Found) -> Iterator[Hit]:
+    """A hit that is both a passage and on a card ranks as whichever fits better. The profile has no rank."""
+    fits = {_key(hit): hit.fit for hit in found.passages}
+    cards = {_key(hit): hit for hit in found.cards if hit.fit > fits.get(_key(hit), -1)}
+    passages = (hit for hit in found.passages if _key(hit) not in cards)
+    return merge(passages, sorted(cards.values(), key=lambda hit: -hit.score), key=lambda hit: -hit.score)
 
 
 def _key(hit: Hit) -> object:

@@ -32,12 +32,12 @@ def recall_text(reader: Reader, question: str, budget: Budget, scope: Scope, *, 
 def prepare(
     reader: Reader, messages: Messages, tools: Tools, response_format: ResponseFormat, budget: Budget, scope: Scope
 ) -> Prepared:
-    given = read_messages(messages)
+    given = read_messages(messages, for_our_model=False)
     if not given.thread.turns:
         raise WikimemError("None of the messages is the user's. Add the question, with the role `user`.")
     *earlier, current = given.thread.turns
     thread = Thread("", tuple(earlier), len(earlier))
-    found = gather(reader, admit(current.said), thread, scope, rerank=False)
+    found = gather(reader, current.said, thread, scope, rerank=False)
     if isinstance(response_format, type) and issubclass(response_format, BaseModel):
         schema = {"name": response_format.__name__, "schema": response_format.model_json_schema(), "strict": True}
         response_format = {"type": "json_schema", "json_schema": schema}

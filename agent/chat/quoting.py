@@ -10,9 +10,10 @@ from ...indexer.terms import content_words, index_terms, query_terms
 from ..distil import cues
 from ..distil.values import split_values
 from .answer import Answer
+from .constraints import tightened, worth
 from .context import Context
 from .intent import told_in
-from .summary import with_changes
+from .summary import Line, with_changes
 from .threads import speaker_and_words
 from .wording import wording_for
 
@@ -39,6 +40,19 @@ def answer_by_quoting(context: Context, embedder: Embedder, speaker: str = "") -
     return Answer("\n".join(lines) or wording.not_covered, bool(lines), quoted, context.tokens)
 
 
+def recap(context: Context, *, in_channel: bool) -> Answer | None:
+    """What has been laid down in the conversation, if anything has."""
+    told = _told(context, in_channel=in_channel)
+    # The recent turns may repeat the summary, which may have tightened them.
+    binding = {
+        (who, tightened(words)): f"- {f'{who}: ' * bool(who)}{words}"
+        for who, words in told
+        if worth(words) > 0 or words in context.summary
+    }
+    lines = [wording_for(context.question).so_far, *binding.values()]
+    return Answer("\n".join(lines), True, [], context.tokens) if binding else None
+
+
 def _says_something(hit: Hit, question: str) -> bool:
     """A navigation link or a rhetorical question can match the question best of all, and answer nothing."""
     stated = " ".join(cues.statements(hit.text))
@@ -51,12 +65,18 @@ def _quotation(hit: Hit, number: int) -> str:
     return f"“{hit.text.removeprefix('- ')}”{f' — {said}' if said else ''} [{number}]"
 
 
-def _best_said_earlier(context: Context, embedder: Embedder, *, in_channel: bool) -> tuple[tuple[str, str], float]:
-    """The sentence of the summary or the recent turns that best answers the question, scored as a passage is."""
+def _told(context: Context, *, in_channel: bool) -> list[Line]:
+    """What the summary and the recent turns state, as it now stands."""
     told = [speaker_and_words(line) if in_channel else ("", line) for line in context.summary.split("\n") if line]
     for turn in context.recent:
         for sentence in told_in([turn]):
             told = with_changes(told, (turn.speaker, sentence))
+    return told
+
+
+def _best_said_earlier(context: Context, embedder: Embedder, *, in_channel: bool) -> tuple[Line, float]:
+    """The sentence that best answers the question, scored as a passage is."""
+    told = _told(context, in_channel=in_channel)
     if not (said := [sentence for _, sentence in told]):
         return ("", ""), 0.0
     terms = [set(index_terms(sentence)) for sentence in said]

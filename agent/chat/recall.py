@@ -14,6 +14,7 @@ from ..reader import Reader
 from .intent import followed_up
 from .packing import Found
 from .quoting import NEARLY_AS_GOOD
+from .standing import cards_for, profile_of
 from .threads import Thread
 
 _PASSAGES = 10
@@ -22,7 +23,8 @@ _LIKELY = 0.5
 
 
 def gather(reader: Reader, question: str, thread: Thread, scope: Scope, *, rerank: bool) -> Found:
-    return Found(recall(reader, question, thread, scope, rerank=rerank))
+    passages = recall(reader, question, thread, scope, rerank=rerank)
+    return Found(passages, profile_of(reader), cards_for(reader, question, scope))
 
 
 def recall(reader: Reader, question: str, thread: Thread, scope: Scope, *, rerank: bool) -> list[Hit]:

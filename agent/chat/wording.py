@@ -14,6 +14,7 @@ class Wording:
     they_said: str
     was_said: str
     agreed: str
+    so_far: str
     saved: str
     replaces: str
     proposed: str
@@ -30,6 +31,7 @@ _ENGLISH = Wording(
     they_said="{1} said earlier: “{0}”",
     was_said="Said earlier: “{}”",
     agreed="Agreed: {}",
+    so_far="So far:",
     saved="Saved to {}: “{}”",
     replaces="It replaces: “{}”",
     proposed="Proposed for {}: “{}” It is not in the wiki until a reviewer approves proposal {}.",
@@ -45,6 +47,7 @@ _KOREAN = Wording(
     they_said="앞서 {1} 님이 이렇게 말했습니다: “{0}”",
     was_said="앞서 나온 말입니다: “{}”",
     agreed="합의: {}",
+    so_far="지금까지 나온 내용입니다:",
     saved="{}에 저장했습니다: “{}”",
     replaces="이전 내용을 대체합니다: “{}”",
     proposed="{}에 제안했습니다: “{}” 검토자가 제안 {} 건을 승인해야 위키에 반영됩니다.",

@@ -10,7 +10,22 @@ from typer import Context, Option
 
 from . import views
 from .conversation import converse
-from .options import AsOf, Folders, Json, Model, Rerank, Since, Tags, Team, Teams, Tokens, Until
+from .options import (
+    AsOf,
+    Folders,
+    History,
+    HistoryTokens,
+    Json,
+    Model,
+    Rerank,
+    Since,
+    Tags,
+    Team,
+    Teams,
+    Tokens,
+    Until,
+    Window,
+)
 from .root import app, examples, opened, result
 from .terminal import note, show
 
@@ -31,6 +46,10 @@ def ask(
     as_of: AsOf = None,
     rerank: Rerank = False,
     budget: Tokens = None,
+    history: History = "summary",
+    k: Window = None,
+    history_tokens: HistoryTokens = None,
+    explain: Annotated[bool, Option("--explain", help="Show each part's tokens, and what was left out.")] = False,
     model: Model = None,
     as_json: Json = False,
 ) -> None:
@@ -49,12 +68,17 @@ def ask(
             as_of=as_of,
             rerank=rerank,
             on_text=on_text,
+            history=history,
+            k=k,
+            history_tokens=history_tokens,
         )
         result(answer, as_json, views.sources_of)
+        if explain and not as_json:
+            views.context(answer)
         _finish_index(memory, answer.citations)
 
 
-@app.command(epilog=examples("chat --team payments", "chat --thread trip --learn"))
+@app.command(epilog=examples("chat --team payments", "chat --thread trip --learn", "chat --history window -k 4"))
 def chat(
     context: Context,
     thread: Annotated[str, Option(help="The conversation to start or carry on.")] = "default",
@@ -64,14 +88,26 @@ def chat(
     ] = None,
     rerank: Rerank = False,
     budget: Tokens = None,
+    history: History = "summary",
+    k: Window = None,
+    history_tokens: HistoryTokens = None,
     model: Model = None,
 ) -> None:
     """Talk with the wiki. "Remember that…" or "…기억해 줘" saves a fact at once."""
     with opened(context, model) as memory, memory.syncing():
-        conversation = memory.chat(thread, team=team, learn=learn, budget=budget, rerank=rerank)
+        conversation = memory.chat(
+            thread,
+            team=team,
+            learn=learn,
+            budget=budget,
+            rerank=rerank,
+            history=history,
+            k=k,
+            history_tokens=history_tokens,
+        )
         memory.search(thread, 1)  # loads the index, and starts on any vectors that are missing
         if sys.stdin.isatty():
-            note(f'Thread "{thread}". Ask, or say "remember that…". /quit or Ctrl-D ends the chat.')
+            note(f'Thread "{thread}". Ask, or say "remember that…". /context shows the tokens; /quit or Ctrl-D ends.')
         all_answered = converse(conversation)
         report = conversation.close()
     if report.pages:

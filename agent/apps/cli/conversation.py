@@ -12,13 +12,17 @@ from . import views
 from .terminal import complain, note, show
 
 if TYPE_CHECKING:
-    from .... import Chat
+    from .... import Answer, Chat
 
 
 def converse(chat: Chat) -> bool:
     """Whether every line got its answer."""
     all_answered, explained = True, False
+    last: Answer | None = None
     for line in _lines():
+        if line == "/context":
+            views.context(last)
+            continue
         try:
             answer = chat.say(line, on_text=lambda piece: show(piece, end=""))
         except WikimemError as error:
@@ -29,6 +33,8 @@ def converse(chat: Chat) -> bool:
         else:
             show()
             views.citations(answer)
+            views.clipped_question(answer)
+            last = answer if answer.tokens else last
             if answer.tokens and answer.citations and not answer.model and not explained:
                 note(views.NO_MODEL.format("answers are quotations"))
                 explained = True

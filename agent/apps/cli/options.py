@@ -15,4 +15,11 @@ Since = Annotated[str | None, Option(metavar="DATE", help="Only what is dated th
 Until = Annotated[str | None, Option(metavar="DATE", help="Only what is dated this day or earlier.")]
 AsOf = Annotated[str | None, Option(metavar="DATE", help="Use the facts as they stood at the end of that day.")]
 Rerank = Annotated[bool, Option("--rerank", help="Reorder the best passages with a cross-encoder: slower, better.")]
+History = Annotated[
+    str, Option(metavar="MODE", help="What a request holds of earlier turns: buffer, window, tokens or summary.")
+]
+Window = Annotated[int | None, Option("-k", metavar="TURNS", help="The size of `--history window`. Default: 5.")]
+HistoryTokens = Annotated[
+    int | None, Option(help="The most tokens for the summary and recent turns, with `--history tokens` or `summary`.")
+]
 Personal = Annotated[bool, Option("--personal", help="Use your personal memory, not the wiki.")]

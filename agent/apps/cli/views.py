@@ -42,8 +42,27 @@ def sources_of(answer: Answer) -> None:
     """What follows the text, which has been shown as it came."""
     show()
     citations(answer)
+    clipped_question(answer)
     if answer.tokens and answer.citations and not answer.model:
         note(NO_MODEL.format("the answer is a quotation"))
+
+
+def clipped_question(answer: Answer) -> None:
+    """The one omission that a person would not expect."""
+    if any(sentence.startswith("The question") for sentence in answer.left_out):
+        note(f"Only the start of that fits the budget of {counted(answer.budget, 'token')}. `--budget` raises it.")
+
+
+def context(answer: Answer | None) -> None:
+    if not answer or not answer.tokens:
+        note("No request has been put together yet. Ask a question first.")
+        return
+    show()
+    for part, tokens in answer.tokens.items():
+        show(f"{part:<13}{tokens:>7,}", dim=not tokens)
+    show(f"{'total':<13}{sum(answer.tokens.values()):>7,} of {answer.budget:,}", bold=True)
+    for sentence in answer.left_out or ["Nothing was left out."]:
+        show(sentence)
 
 
 def facts(found: Sequence[Fact]) -> None:
