@@ -24,7 +24,7 @@ CHATTER = (
 
 
 def play(chat: Chat, turns: Sequence[str]) -> Iterator[tuple[str, int, float]]:
-    """For each turn: its summary and recent turns, its tokens, its seconds. Only the reply is scripted."""
+    """For each turn: its summary and recent turns, its tokens, its CPU seconds. Only the reply is scripted."""
     for said, _, reply in (turn.partition(" | ") for turn in turns):
         seen: list[Context] = []
 
@@ -34,10 +34,10 @@ def play(chat: Chat, turns: Sequence[str]) -> Iterator[tuple[str, int, float]]:
             seen.append(context)
             return Answer(text, True, [], context.tokens)
 
-        chat._answer, start = scripted, time.perf_counter()
+        chat._answer, start = scripted, time.process_time()
         tokens = sum(chat.say(said).tokens.values())
         history = "\n".join([seen[0].summary, *(message.content for message in messages_of(seen[0].recent))])
-        yield history, tokens, time.perf_counter() - start
+        yield history, tokens, time.process_time() - start
 
 
 def present(phrases: Sequence[str], text: str) -> list[str]:
@@ -62,10 +62,14 @@ def constraints(_: object = None) -> Iterator[str]:
                 yield f"{group}, {mode}: {kept} of {wanted} constraints kept; {stale} of {changed} old values left"
 
 
+def chatter(turns: int, first_number: int) -> list[str]:
+    return [turn.format(first_number + n % 90) for n, turn in enumerate(islice(cycle(CHATTER), turns))]
+
+
 def lengths(_: object = None) -> Iterator[str]:
     """A ten-turn trip plan, and then chatter."""
     trip = CONVERSATIONS["tuned"]["gangneung"]
-    turns = [*trip["turns"], *(turn.format(n % 90 + 2) for n, turn in enumerate(islice(cycle(CHATTER), 991)))]
+    turns = [*trip["turns"], *chatter(991, 2)]
     with tempfile.TemporaryDirectory() as scratch, WikiMemory.init(scratch, model="") as memory:
         for mode, size in SIZES.items():
             reader = memory.as_user(mode)
@@ -75,13 +79,16 @@ def lengths(_: object = None) -> Iterator[str]:
                 kept = f"{len(present(trip['keep'], text))} of {len(trip['keep'])} constraints"
                 in_all = sum(tokens for _, tokens, _ in played[:length])
                 yield f"{mode}, {length} turns: {in_all:,} tokens in all, {tokens:,} in the next request, {kept}"
-            # Turn about, so that both threads meet the same load, and the same personal memory.
-            list(play(reader.chat("short", history=mode, **size), turns[:100]))
-            both = (play(reader.chat(name, history=mode, **size), turns[100:140]) for name in ("short", "long"))
+            # Turn about, for the same load; and in new words, so that neither warms a cache for the other.
+            list(play(reader.chat("short", history=mode, **size), turns[:101]))
+            both = (
+                play(reader.chat(name, history=mode, **size), chatter(60, number))
+                for name, number in (("short", 200), ("long", 300))
+            )
             short, long = (
                 statistics.mean(turn[2] for turn in each) for each in zip(*zip(*both, strict=True), strict=True)
             )
-            yield f"{mode}: a turn after 1,000 takes {long / short:.2f} of the time of one after 100"
+            yield f"{mode}: a turn after 1,000 takes {long / short:.2f} of the CPU time of one after 100"
 
 
 if __name__ == "__main__":

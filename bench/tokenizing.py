@@ -16,7 +16,6 @@ TOKENIZERS = (
     "openai-community/gpt2",
     "FacebookAI/xlm-roberta-base",
     "google-bert/bert-base-multilingual-cased",
-    "tiktoken:o200k_base",
 )
 EMOJI = ["🚀", "👍", "🎉", "😂", "❤️", "👍🏽", "👨‍👩‍👧", "🇰🇷", "✅", "🫠", "ㅋㅋ", " "]
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ...indexer.terms import content_words
 from ...wiki.text import sentences
@@ -14,7 +15,7 @@ def _cue(english: str, korean: str) -> re.Pattern[str]:
 
 
 _EXCLUDES = _cue(
-    r"not|no|never|nothing|none|cannot|\w+n['’]t|without|avoid|skip|except|exclude|leave out|rule out|hate|dislike"
+    r"not|no|never|nothing|none|cannot|[a-z]+n['’]t|without|avoid|skip|except|exclude|leave out|rule out|hate|dislike"
     r"|allerg\w+|intolerant|vegan|vegetarian|instead of|rather than",
     r"(?<![가-힣])[안못](?: |[돼되먹해가타])|않|없이|없어야|금지|불가"
     r"|제외|말고|[지진] ?마|[지진] ?말|빼|싫|피[해하]|사양|알[레러]르?[기지]|채식|비건",
@@ -32,12 +33,16 @@ _CHATTER = _cue(
     r"was|were|had(?! to)|saw|last (?:night|week|year)|thanks?|looks?|sounds?|wow",
     r"(?:네요|군요|더라고요?|었어요|았어요|였어요)\W*$|작년|고마|감사|ㅎㅎ",
 )
-_CHANGES = _cue(r"make (?:it|that)|on second thoughts?|is better|after all", r"생각해 ?보니|[늘줄]었|됐|되었")
+_CHANGES = _cue(
+    r"make (?:it|that)|on second thoughts?|is better|after all",
+    r"생각해 ?보니|[늘줄]었|됐|되었|[올늘내][릴려]|올리[자죠고]|줄[일여]|낮[출춰]|미[룰루]|당[길기]",
+)
 _DEMURS = _cue(r"but|though|not|no(?! objection)|instead|rather", r"근데|그런데|지만|말고|대신|싫|별로")
 _THAT_ONE = _cue(r"that|one|please|with", r"거기로|그[걸것거][으]?로")
 _ASKS_FOR_HELP = _cue(r"(?:can|could|would|will) you|help me", r"주실|줄래|줄 수")
 _IN_PLACE_OF = re.compile(
-    r"(?i)(?:instead of|rather than) (?:the |an? )?([\w-]+)|([^\s,]+?)[은는을를]? (?:말고|대신)|([^\s,]+?)[이가] 아니라"
+    r"(?i)(?:instead of|rather than) (?:the |an? )?([\w-]+)"
+    r"|([^\s,]{1,20}?)[은는을를]? (?:말고|대신)|([^\s,]{1,20}?)[이가] 아니라"
 )
 # Both conditions ("if it rains, …") and lists ("no nuts, eggs or milk") would lose their sense at any comma.
 _CLAUSE_END = re.compile(
@@ -45,16 +50,16 @@ _CLAUSE_END = re.compile(
     r"|(?:(?<=[는은인한건]데)|(?<=니까)|(?<=[이하]고)|(?<=[어아해라워]서)),? (?![있싶])"
 )
 
-_NUMBER = r"(?:\d[\d,.]*\d|\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b)"
+_NUMBER = r"(?:\d[\d,.]{0,14}\d|\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b)"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|ch|il|ust|ber)|e|y|t)?"
 _KOREAN_UNIT = "개월|시간|인분|군데|페이지|퍼센트|[명인개살세분초일주달년평장권회잔대곳자%]"
 _AMOUNT = re.compile(
-    r"(?i)\[?(?:(?P<stay>\d+박(?: ?\d+일)?|당일치기)"
+    r"(?i)\[?(?:(?P<stay>\d\d?박(?: ?\d\d?일)?|당일치기)"
     rf"|(?P<date>\d{{4}}-\d\d-\d\d|\d\d?월 ?\d\d?일|\b{_MONTH} \d\d?(?:st|nd|rd|th)?\b|\b\d\d? {_MONTH}\b)"
     r"|(?P<weekday>[월화수목금토일]요일|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day(?=s?\b))"
     r"|(?P<clock>(?:오[전후] )?\d\d?시(?!간)(?: ?반| ?\d\d?분)?|\d\d?(?::\d\d)? ?[ap]m\b|\d\d?:\d\d)"
     rf"|(?P<money>[$€£₩]{_NUMBER}k?"
-    rf"|(?:{_NUMBER} ?[백천만억]+ ?)*{_NUMBER} ?(?:[백천만억]* ?원|[백천]?[만억]|달러|엔|유로)"
+    rf"|(?:{_NUMBER} ?[백천만억]{{1,2}} ?){{0,3}}{_NUMBER} ?(?:[백천만억]* ?원|[백천]?[만억]|달러|엔|유로)"
     rf"|{_NUMBER}k? (?:dollars|euros?|pounds|won)\b)"
     rf"|(?:{_NUMBER}|(?<![가-힣])(?:한|두|세|네|다섯|여섯|일곱|여덟|아홉|열) ) ?(?P<unit>{_KOREAN_UNIT})(?![차째])"
     r"|(?P<heads>(?<![가-힣])(?:둘|셋|넷|다섯|여섯)(?![째러가-기]))"
@@ -115,6 +120,7 @@ def only_accepts(sentence: str) -> bool:
     return accepts(sentence) and not _amounts(sentence) and not _subject(rest)
 
 
+@lru_cache(maxsize=2000)
 def worth(sentence: str) -> float:
     """Above zero for what binds the rest of the conversation, and below for chatter."""
     excludes, wants = bool(_EXCLUDES.search(sentence)), bool(_WANTS.search(sentence))
@@ -192,16 +198,17 @@ def _replaced(lines: list[str], new: str, amount: _Amount, former: list[_Amount]
     return about[0] if len(about) == 1 and not _same(about[0][1], amount) and worth(new) > 0 else None
 
 
-def _amounts(sentence: str) -> list[_Amount]:
-    return [
+@lru_cache(maxsize=2000)
+def _amounts(sentence: str) -> tuple[_Amount, ...]:
+    return tuple(
         _Amount(
             (found["unit"] or found["noun"] or "").lower().removesuffix("s") or found.lastgroup or "",
             found[0].strip("[]"),
             found.span(),
         )
         for found in _AMOUNT.finditer(sentence)
-        if not (found["noun"] and _NUMBERED.search(sentence[: found.start()]))
-    ]
+        if not (found["noun"] and _NUMBERED.search(sentence, max(0, found.start() - 10), found.start()))
+    )
 
 
 def _same(one: _Amount, other: _Amount) -> bool:
@@ -217,10 +224,11 @@ def _is_former(amount: _Amount, sentence: str) -> bool:
     )
 
 
-def _subject(sentence: str) -> set[str]:
+@lru_cache(maxsize=2000)
+def _subject(sentence: str) -> frozenset[str]:
     for amount in reversed(_amounts(sentence)):
         sentence = f"{sentence[: amount.span[0]]}\0{sentence[amount.span[1] :]}"
     rest = re.sub(r"\0[가-힣]*", " ", _CHANGES.sub("\0", cues.CHANGE.sub("\0", sentence)))
     rest = re.sub(r"(?<=[가-힣]{2})(?:이에요|예요|입니다)", "", rest)
     words = content_words(" ".join(word for word in rest.split() if not _KOREAN_PREDICATE.search(word)))
-    return set(words) - _NO_SUBJECT
+    return frozenset(words) - _NO_SUBJECT

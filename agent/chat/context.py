@@ -150,8 +150,11 @@ class Budget:
         """The last turn is clipped rather than left out, since a follow-up means nothing without it."""
         if kept := latest(turns, room, self.count):
             return kept
-        clipped = shrunk(messages_of(turns[-1:]), room, self.count)
-        return [replace(turns[-1], given=tuple(clipped))] if clipped else []
+        if not (clipped := shrunk(messages_of(turns[-1:]), room, self.count)):
+            return []
+        return [
+            replace(turns[-1], said=clipped[0].content.removeprefix(turns[-1].attributed("")), given=tuple(clipped))
+        ]
 
     def _tool_steps(self, request: Request, room: int) -> list[ChatMessage]:
         """The model is waiting for these, so memory keeps no more than a quarter of the room from them."""

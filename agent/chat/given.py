@@ -83,7 +83,8 @@ def _text(content: object, number: int) -> str:
     if content is None or isinstance(content, str):
         return content or ""
     texts = []
-    for part in content if isinstance(content, list | tuple) else [None]:
+    parts: Sequence[Any] = content if isinstance(content, list | tuple) else [content]
+    for part in parts:
         kind = part.get("type") if isinstance(part, Mapping) else None
         if kind not in ("text", "refusal") or not isinstance(part.get(kind), str):
             what = f"a part of type `{kind}`" if kind and kind != "text" else "content that is not text"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from heapq import merge
 
+from ...indexer.fit import FITS
 from ...indexer.hit import Hit
 from ...wiki.text import one_line, shorten
 from ..tokens import Count, clip
@@ -98,9 +99,9 @@ def tagged(tag: str, text: str) -> str:
 
 
 def _best_first(found: Found) -> Iterator[Hit]:
-    """A hit that is both a passage and on a card ranks as whichever fits better. The profile has no rank."""
+    """A passage that answers the question keeps its place though it is on a card too. The profile has no rank."""
     fits = {_key(hit): hit.fit for hit in found.passages}
-    cards = {_key(hit): hit for hit in found.cards if hit.fit > fits.get(_key(hit), -1)}
+    cards = {_key(hit): hit for hit in found.cards if fits.get(_key(hit), -1) < min(hit.fit, FITS)}
     passages = (hit for hit in found.passages if _key(hit) not in cards)
     return merge(passages, sorted(cards.values(), key=lambda hit: -hit.score), key=lambda hit: -hit.score)
 

@@ -25,6 +25,7 @@ Line = tuple[str, str]  # who said it, in a channel, and their words
 
 _LEAST_ROOM = 40
 _WORTH_A_LINE = 0.25
+_MOST_FROM_A_TURN = 30
 _SUGGESTS = re.compile(r"(?i)\b(?:recommend|suggest)|추천|권합")
 
 
@@ -64,12 +65,12 @@ def summarise_by_choosing(
     """The person's own sentences, one a line: those most likely to matter, without what they have since changed."""
     lines = [speaker_and_words(line) for line in summary.split("\n") if line]
     for turn in turns:
-        for sentence in _laid_down(turn, reply_before):
+        for sentence in _most_binding(list(_laid_down(turn, reply_before))):
             if new := clip(sentence, max(budget.summary // 2, min(budget.summary, 120)), budget.count):
                 lines = _after(lines, (turn.speaker, new), embedder)
+            if budget.count(_joined(lines)) > 2 * budget.summary:  # each new line meets every old one
+                lines = _worthiest(lines, embedder, budget.summary, budget.count)
         reply_before = turn.reply
-        if sum(budget.count(words) for _, words in lines) > 3 * budget.summary:  # each new line meets every old one
-            lines = _worthiest(lines, embedder, budget.summary, budget.count)
     return _joined(_worthiest(lines, embedder, budget.summary, budget.count))
 
 
@@ -101,6 +102,12 @@ def _laid_down(turn: Turn, reply_before: str) -> Iterator[str]:
         proposals = [each for each in offered if cues.PROPOSAL.search(each) or _SUGGESTS.search(each)]
         yield from (wording_for(turn.said).agreed.format(one_line(proposal)) for proposal in proposals[-1:])
     yield from (one_line(sentence) for sentence in told_in([turn]) if not constraints.only_accepts(sentence))
+
+
+def _most_binding(stated: list[str]) -> list[str]:
+    """A pasted document has more sentences than a summary could hold, and each would cost an embedding."""
+    chosen = set(sorted(dict.fromkeys(stated), key=lambda each: -constraints.worth(each))[:_MOST_FROM_A_TURN])
+    return [sentence for sentence in dict.fromkeys(stated) if sentence in chosen]
 
 
 def _after(lines: list[Line], new: Line, embedder: Embedder) -> list[Line]:
