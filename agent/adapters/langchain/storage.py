@@ -143,7 +143,7 @@ class _Entities(dict[str, str | None]):
         super().__delitem__(key)
         self._store.delete(key)
 
-    def pop(self, key: str, *default: Any) -> Any:  # type: ignore[override]
+    def pop(self, key: str, *default: Any) -> Any:
         self._store.delete(key)
         return super().pop(key, *default)
 

@@ -31,7 +31,7 @@ def trim_messages(
         name: value for name, value in options.items() if value or name not in ("allow_partial", "text_splitter")
     }
     require_known(options, ("max_tokens", "token_counter", "strategy", "include_system", "start_on", "end_on"))
-    trim = partial(_trim, **options)
+    trim: Callable[[Messages], list[BaseMessage]] = partial(_trim, **options)
     return RunnableLambda(trim, name="trim_messages") if messages is None else trim(messages)
 
 

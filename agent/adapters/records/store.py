@@ -11,6 +11,7 @@ from ....wiki.errors import WikimemError, explaining_os_errors
 from ....wiki.files import list_pages, read_if_there
 from ....wiki.repository import run_git
 from ..errors import InvalidInputError
+from .bulk import BulkRepository
 from .location import StrPath, open_repository, require_known_format
 from .page import Indexed, Namespace, Record, as_json, folder_of, path_of, read_page, write_page
 
@@ -46,7 +47,7 @@ class Records:
     def __init__(self, path: StrPath, section: str) -> None:
         self.wiki = open_repository(path)
         self.folder = self.wiki.root / section
-        self._section = section
+        self._section, self._repository = section, BulkRepository(self.wiki.root)
         self._read: dict[str, tuple[str, bytes | None, Record | None]] = {}
 
     def get(self, namespace: Namespace, key: str) -> Record | None:
@@ -91,7 +92,7 @@ class Records:
         """What `find` would have given, from the first commit to the page as it is now."""
         options = ("--reverse", "--no-renames", "--no-show-signature", "--name-only", "-z", "--format=%H %cI")
         pattern = f":(glob){self._section}/*/{path_of((), key)}"
-        log = self.wiki.repository.git("log", *options, "--", pattern, env={"GIT_LITERAL_PATHSPECS": "0"})
+        log = self._repository.git("log", *options, "--", pattern, env={"GIT_LITERAL_PATHSPECS": "0"})
         fields, versions = log.split("\0"), []
         for header, listed in zip(fields[::2], fields[1::2], strict=False):
             (commit, time), path = header.split(), listed.removeprefix("\n")
@@ -128,7 +129,7 @@ class Records:
         return {f"{self._section}/{path}": page for path, page in pages.items()}
 
     def _commit(self, pages: Mapping[str, bytes | None]) -> None:
-        repository, root = self.wiki.repository, self.wiki.root
+        repository, root = self._repository, self.wiki.root
         if existing := [path for path in pages if (root / path).exists()]:
             edited = repository.git("diff", "--name-only", "--no-renames", "-z", "HEAD", "--", *existing).split("\0")
             if by_hand := repository.working_files([path for path in edited if path]):
