@@ -25,7 +25,7 @@ from ...redaction import REMOVED, redact
 from ...sources.message import Conversation, Message
 from .arguments import Said
 from .errors import LLMError, like_mem0
-from .personal import corrected
+from .personal import corrected, only_adds
 
 Memories = Mapping[str, str]  # texts by id
 
@@ -75,7 +75,11 @@ def settle(candidates: Sequence[Candidate], memories: Memories, index: Index) ->
     vectors = index.vectors_of([candidate.text for candidate in candidates])
     for candidate, vector in zip(candidates, vectors, strict=True):
         rival = None if candidate.replaces else corrected(candidate.text, draft.facts.values())
+        known = len(draft.replaced)
         reconciler.settle(replace(candidate, replaces=rival.id) if rival else candidate, vector, None)
+        if draft.replaced[known:] and not (rival or candidate.replaces) and only_adds(candidate.text):
+            spared = draft.facts[draft.replaced.pop()]
+            draft.facts[spared.id] = replace(spared, replaced_by=None, outdated=False)
     ids = {id_[:_SHORT_ID]: id_ for id_ in memories}
     for id_ in draft.replaced:  # a correction takes over the id of what it corrects
         if id_ in ids and (successor := draft.facts[id_].replaced_by):
@@ -90,7 +94,7 @@ class _OnePage(Filer):
     def __init__(self) -> None:
         pass
 
-    def place(self, *_: object) -> Place:  # type: ignore[override]
+    def place(self, *_: object) -> Place:
         return Place(_PAGE)
 
     def is_general(self, path: str) -> bool:

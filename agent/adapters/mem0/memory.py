@@ -94,7 +94,7 @@ class Memory:
         return memory_of(record, score=None) if record else None
 
     def get_all(
-        self, *, filters: Fields | None = None, top_k: int = 20, show_expired: bool = False, **others: Any
+        self, /, *, filters: Fields | None = None, top_k: int = 20, show_expired: bool = False, **others: Any
     ) -> Fields:
         """Oldest first."""
         records = self._matching(read_filters(filters, top_k, others), show_expired)
@@ -102,6 +102,7 @@ class Memory:
 
     def search(
         self,
+        /,
         query: str,
         *,
         top_k: int = 20,
