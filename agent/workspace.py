@@ -14,13 +14,14 @@ from ..wiki.settings import FILE_NAME, Settings
 from ..wiki.store import Wiki
 from ..wiki.text import digest
 from .distil.distiller import Distiller
+from .model import ChatModel
 
 
 class Workspace:
-    def __init__(self, wiki: Wiki) -> None:
+    def __init__(self, wiki: Wiki, *, is_personal: bool) -> None:
         self.wiki = wiki
         self.index = Index(wiki)
-        self.distiller = Distiller(wiki, self.index)
+        self.distiller = Distiller(wiki, self.index, is_personal=is_personal)
 
 
 _lock = threading.Lock()
@@ -28,11 +29,11 @@ _open: dict[tuple[Path, Path], Workspace] = {}
 _holders = Counter[Workspace]()
 
 
-def hold(wiki: Wiki) -> Workspace:
+def hold(wiki: Wiki, *, is_personal: bool = False) -> Workspace:
     key = (wiki.root, wiki.local_dir)
     with _lock:
         if key not in _open:
-            _open[key] = Workspace(wiki)
+            _open[key] = Workspace(wiki, is_personal=is_personal)
         _holders[_open[key]] += 1
         return _open[key]
 
@@ -66,10 +67,34 @@ class PersonalMemory:
                     with explaining_os_errors(f"create your personal memory in {self.root} (see WIKIMEM_HOME)"):
                         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
                     Wiki.init(self.root, Settings(embedder=self._embedder), own_repository=True)
-                self._workspace = hold(Wiki(self.root))
+                self._workspace = hold(Wiki(self.root), is_personal=True)
             return self._workspace
 
     def close(self) -> None:
         if self._workspace:
             release(self._workspace)
         self._workspace = None
+
+
+class Opening:
+    """What a WikiMemory holds open. The views that it hands out for other users share it."""
+
+    def __init__(self, wiki: Wiki, model: str | None) -> None:
+        name = os.environ.get("WIKIMEM_MODEL") if model is None else model
+        self.model = ChatModel(name) if name else None
+        self.shared = hold(wiki)
+        self.is_closed = False
+        self._personal: dict[str | None, PersonalMemory] = {}
+
+    def personal(self, user: str | None) -> PersonalMemory:
+        if user not in self._personal:
+            self._personal.setdefault(user, PersonalMemory(user, self.shared.index.embedder.name))
+        return self._personal[user]
+
+    def close(self) -> None:
+        self.is_closed = True
+        release(self.shared)
+        for personal in list(self._personal.values()):
+            personal.close()
+        if self.model:
+            self.model.close()

@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from ...indexer.index import Index
+from ...indexer.query import Scope
 from ...indexer.reading import Progress, no_progress
+from ...wiki.access import hidden_from_readers_of
 from ...wiki.draft import Draft
 from ...wiki.errors import WikimemError
 from ...wiki.facts import Fact
 from ...wiki.names import in_team, team_of
 from ...wiki.store import Wiki
 from ..model import ChatModel
+from ..prompts import prompt
 from ..sources.message import Message
-from . import policy, revisions
+from . import personal, policy, revisions
 from .candidate import Batch, Candidate, typed
 from .extraction import extract_from_chat
 from .handwritten import contradicted_passages
@@ -30,8 +33,8 @@ _log = logging.getLogger("wikimem")
 
 
 class Distiller:
-    def __init__(self, wiki: Wiki, index: Index) -> None:
-        self._wiki, self._index = wiki, index
+    def __init__(self, wiki: Wiki, index: Index, *, is_personal: bool = False) -> None:
+        self._wiki, self._index, self._is_personal = wiki, index, is_personal
         self.inbox = Inbox(wiki.local_dir)
 
     def run(self, job: Job, model: ChatModel | None, budget: int, progress: Progress) -> Report:
@@ -105,12 +108,18 @@ class Distiller:
         if not candidates:
             return Draft([], origin), []
         # What is slow comes before the lock.
+        reserved = {}
+        if self._is_personal:
+            reserved = {topic: self._wiki.topic_path("", topic) for topic in (personal.PROFILE, personal.EPISODES)}
+            candidates = personal.filed(candidates, self._index.embedder)
         vectors = self._index.vectors_of([candidate.text for candidate in candidates])
-        passages = contradicted_passages(candidates, vectors, self._index, progress)
+        scope = Scope(hidden=hidden_from_readers_of(self._wiki.settings, team))
+        passages = contradicted_passages(candidates, vectors, self._index, scope, progress)
         with self._wiki.writing(origin, user) as draft:
             folder = self._wiki.team_folder(team)
             facts = TeamFacts(list(draft.facts.values()), folder, self._index)
-            reconciler = Reconciler(draft, facts, Filer(self._wiki, folder, self._index.embedder), candidates)
+            filer = Filer(self._wiki, folder, self._index.embedder, reserved.values())
+            reconciler = Reconciler(draft, facts, filer, candidates, reserved.get(personal.EPISODES))
             return draft, list(filter(None, map(reconciler.settle, candidates, vectors, passages)))
 
     def _retire_unsupported(self, job: Job) -> Report:
@@ -126,7 +135,7 @@ class Distiller:
     def _team_of_replaced(self, fact_id: str, team: str | None) -> str | None:
         fact = next((fact for fact in self._wiki.facts() if fact.id == fact_id), None)
         if not fact:
-            raise WikimemError(f"There is no fact `{fact_id}` to replace. `wikimem facts` lists the ids.")
+            raise nothing_to_replace(fact_id)
         if fact.outdated:
             remedy = f"Name its successor, {fact.replaced_by}." if fact.replaced_by else "Leave the id out."
             raise WikimemError(f"The fact {fact_id} is outdated already. {remedy}")
@@ -151,13 +160,15 @@ class Distiller:
             return
         rules = policy.policy_for(self._wiki, self._wiki.team_folder(job.team))
         if model:
+            rules = rules or prompt("personal") * self._is_personal
             yield from propose(
                 conversation, positions, model, budget, rules, lambda texts: self._nearby(texts, job.team)
             )
             return
         if rules and positions:
             _log.warning("Only a chat model can follow %s, and none is named. Read the diff.", policy.FILE_NAME)
-        extract, start = extract_from_chat if conversation.kind == "chat" else extract_from_note, 0
+        from_chat = personal.extract_personal if self._is_personal else extract_from_chat
+        extract, start = from_chat if conversation.kind == "chat" else extract_from_note, 0
         # A commit costs as much as the pages are long, so batches grow with the run, and its time stays linear.
         while part := positions[start : start + max(_MESSAGES_A_COMMIT, start)]:
             yield Batch(extract(conversation, part, self._index.embedder), part)
@@ -171,9 +182,12 @@ class Distiller:
         return Nearby(Filer(self._wiki, folder, self._index.embedder).titles, [current[id_] for id_, _ in nearest])
 
     def _report(self, draft: Draft) -> Report:
+        ids = dict.fromkeys([*draft.added, *draft.confirmed, *draft.replaced, *draft.retired])
+        facts = tuple(replace(draft.facts[id_], proposal=draft.proposals.get(id_) or None) for id_ in ids)
         if self._wiki.is_reviewed:
             changed = draft.proposals.keys() & {*draft.added, *draft.confirmed, *draft.retired}
             return Report(
+                facts=tuple(fact for fact in facts if fact.id in draft.proposals),
                 conflicts=len(draft.doubtful),
                 proposed=sum(not draft.facts[id_].proposal for id_ in changed),  # not those that were pending
                 proposals=tuple(filter(None, draft.proposals.values())),
@@ -181,4 +195,9 @@ class Distiller:
             )
         counts = len(draft.added), len(draft.confirmed), len(draft.replaced)
         pages = tuple({*draft.edits_by_page(), *draft.links})
-        return Report(0, *counts, pages=pages, retired=len(draft.retired), conflicts=len(draft.doubtful))
+        report = Report(0, *counts, pages=pages, retired=len(draft.retired), conflicts=len(draft.doubtful))
+        return replace(report, facts=facts, commits=(draft.commit,) * bool(draft.commit))
+
+
+def nothing_to_replace(fact_id: str) -> WikimemError:
+    return WikimemError(f"There is no fact `{fact_id}` to replace. `wikimem facts` lists the ids.")
