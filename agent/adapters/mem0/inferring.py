@@ -8,6 +8,7 @@ from datetime import datetime
 
 from ....indexer.index import Index
 from ....indexer.terms import content_words
+from ....wiki.cards import Roster
 from ....wiki.draft import Draft
 from ....wiki.errors import WikimemError
 from ....wiki.facts import Fact
@@ -89,10 +90,10 @@ def settle(candidates: Sequence[Candidate], memories: Memories, index: Index) ->
 
 
 class _OnePage(Filer):
-    """Memories have no topics."""
+    """Memories have no topics and no cards."""
 
     def __init__(self) -> None:
-        pass
+        self.cards = Roster([])
 
     def place(self, *_: object) -> Place:
         return Place(_PAGE)

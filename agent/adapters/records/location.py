@@ -9,10 +9,11 @@ from filelock import FileLock
 from ....wiki import settings
 from ....wiki.errors import WikimemError, explaining_os_errors
 from ....wiki.names import safe_name
-from ....wiki.repository import Repository, Rewrite, require_git, run_git
+from ....wiki.repository import Repository, run_git
 from ....wiki.store import Wiki
 from ....wiki.text import digest
 from ..errors import InvalidInputError
+from .bulk import BulkRepository
 
 StrPath = str | os.PathLike[str]
 
@@ -27,7 +28,6 @@ _IGNORE = 'ignore = ["/langchain", "/langgraph", "/mem0"]'
 def open_repository(path: StrPath) -> Wiki:
     if not isinstance(path, str | os.PathLike) or not os.fspath(path):
         raise InvalidInputError(f"{path!r} is not a path. Name a folder to keep the memories in, or a wiki.")
-    require_git()
     given = Path(path).expanduser().resolve()
     with explaining_os_errors(f"keep memories in {given}"):
         root = _root_for(given)
@@ -38,7 +38,9 @@ def open_repository(path: StrPath) -> Wiki:
         with FileLock(root / ".git" / "wikimem" / "create.lock"):
             if not all((root / name).exists() for name in (".git/HEAD", settings.FILE_NAME)):
                 _create(root, given)
-    return Wiki(root)
+    wiki = Wiki(root)
+    wiki.repository = BulkRepository(root)
+    return wiki
 
 
 def require_known_format(root: Path) -> None:
@@ -73,9 +75,10 @@ def _create(root: Path, given: Path) -> None:
     run_git(root, "init", "--quiet", "--initial-branch=main")
     team = settings.load(given) if (given / settings.FILE_NAME).is_file() else settings.Settings()
     embedder = str(given / team.embedder) if (given / team.embedder).is_dir() else team.embedder
-    text = settings.template(settings.Settings(budget=team.budget, embedder=embedder)).replace("ignore = []", _IGNORE)
-    rewrites: dict[str, Rewrite] = {
-        MARKER: lambda _: _MARKER_TEXT.encode(),
-        settings.FILE_NAME: lambda old: old or text.encode(),  # a copy that came without its .git has settings
-    }
-    Repository(root).commit(rewrites, "Start a store of records\n")
+    chosen = settings.Settings(budget=team.budget, embedder=embedder)
+    if not (root / settings.FILE_NAME).exists():  # a copy that came without its .git has its own
+        (root / settings.FILE_NAME).write_bytes(settings.template(chosen).replace("ignore = []", _IGNORE).encode())
+    files = {MARKER: _MARKER_TEXT.encode(), settings.FILE_NAME: (root / settings.FILE_NAME).read_bytes()}
+    wiki = Wiki(root)
+    with wiki.locked():
+        wiki.commit(files, lambda _: files, "Start a store of records\n\n", None, may_be_empty=True)

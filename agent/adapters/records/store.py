@@ -11,7 +11,6 @@ from ....wiki.errors import WikimemError, explaining_os_errors
 from ....wiki.files import list_pages, read_if_there
 from ....wiki.repository import run_git
 from ..errors import InvalidInputError
-from .bulk import BulkRepository
 from .location import StrPath, open_repository, require_known_format
 from .page import Indexed, Namespace, Record, as_json, folder_of, path_of, read_page, write_page
 
@@ -47,7 +46,7 @@ class Records:
     def __init__(self, path: StrPath, section: str) -> None:
         self.wiki = open_repository(path)
         self.folder = self.wiki.root / section
-        self._section, self._repository = section, BulkRepository(self.wiki.root)
+        self._section = section
         self._read: dict[str, tuple[str, bytes | None, Record | None]] = {}
 
     def get(self, namespace: Namespace, key: str) -> Record | None:
@@ -92,7 +91,7 @@ class Records:
         """What `find` would have given, from the first commit to the page as it is now."""
         options = ("--reverse", "--no-renames", "--no-show-signature", "--name-only", "-z", "--format=%H %cI")
         pattern = f":(glob){self._section}/*/{path_of((), key)}"
-        log = self._repository.git("log", *options, "--", pattern, env={"GIT_LITERAL_PATHSPECS": "0"})
+        log = self.wiki.repository.git("log", *options, "--", pattern, env={"GIT_LITERAL_PATHSPECS": "0"})
         fields, versions = log.split("\0"), []
         for header, listed in zip(fields[::2], fields[1::2], strict=False):
             (commit, time), path = header.split(), listed.removeprefix("\n")
@@ -129,12 +128,14 @@ class Records:
         return {f"{self._section}/{path}": page for path, page in pages.items()}
 
     def _commit(self, pages: Mapping[str, bytes | None]) -> None:
-        repository, root = self._repository, self.wiki.root
+        repository, root = self.wiki.repository, self.wiki.root
         if existing := [path for path in pages if (root / path).exists()]:
             edited = repository.git("diff", "--name-only", "--no-renames", "-z", "HEAD", "--", *existing).split("\0")
             if by_hand := repository.working_files([path for path in edited if path]):
-                repository.revise(by_hand, lambda _: by_hand, lambda *_: "Keep what was edited by hand\n", None)
-        commit, _ = repository.revise(pages, lambda _: pages, lambda *_: _message(pages), None)
+                self.wiki.commit(
+                    by_hand, lambda _: by_hand, "Keep what was edited by hand\n\n", None, may_be_empty=True
+                )
+        commit, _ = self.wiki.commit(pages, lambda _: pages, _message(pages), None, may_be_empty=True)
         for path in (path for path, page in pages.items() if page is None):
             with suppress(OSError):  # at the first folder that is not empty
                 for folder in (root / path).parents:
@@ -158,4 +159,4 @@ class Records:
 
 def _message(pages: Mapping[str, bytes | None]) -> str:
     lines = [f"{'Delete' if page is None else 'Put'} {path}" for path, page in pages.items()]
-    return "\n".join(lines if len(lines) == 1 else [f"Change {len(lines)} records", "", *lines]) + "\n"
+    return "\n".join(lines if len(lines) == 1 else [f"Change {len(lines)} records", "", *lines]) + "\n\n"
