@@ -1,0 +1,1 @@
+"""The team assistant in Slack. Start at `service.py`."""
