@@ -1,0 +1,1 @@
+"""The wiki as an MCP server, for coding agents."""
