@@ -43,6 +43,13 @@ def test_an_undo_that_stops_halfway_can_go_on(office, monkeypatch):
     assert office.facts() == [] and labels(card) == []
 
 
+def test_a_late_reply_is_read_with_the_question_that_started_its_thread(office):
+    question = office.write("CPLATFORM", "UMINA", "how far back can I search the app logs?")
+    assert office.work(minutes=31) == []
+    office.write("CPLATFORM", "UTUNDE", "30 days", question)
+    assert "app logs? — 30 days" in shown(*office.work(minutes=31))
+
+
 def test_an_answer_outside_a_thread_is_read_with_the_question_above_it(office):
     office.write("CPLATFORM", "UMINA", "how far back can I search the app logs?")
     office.work(minutes=2)
@@ -51,6 +58,15 @@ def test_an_answer_outside_a_thread_is_read_with_the_question_above_it(office):
     [card] = office.work(minutes=2)
     [fact] = office.facts()
     assert "logs" in fact and "30 days" in fact and card["thread_ts"] == answer["ts"]
+    office.write("CPLATFORM", "UTUNDE", "fixed, one runner was stuck")
+    assert office.work(minutes=31) == []
+
+
+def test_so_is_one_that_arrives_before_its_question(office):
+    question = office.slack.message("CPLATFORM", "UMINA", "how far back can I search the app logs?")
+    office.write("CPLATFORM", "UTUNDE", "30 days")
+    office.deliver(question)
+    assert "30 days" in shown(*office.work(minutes=31))
 
 
 def test_edits_and_deletions_count_in_whatever_order_they_arrive(office):

@@ -80,9 +80,13 @@ class Assistant:
         said = self.rooms.messages(channel, [post for post in posts if post["user"] in admitted])
         view = self.rooms.view(room, None)
         with self.writing:
-            report = view.learn([*earlier, *said.values()], team, origin=room.origin) if said else Report()
+            report = view.learn([*earlier.values(), *said.values()], team, origin=room.origin) if said else Report()
             replies = _reported(task.body, report, view, wording_for(" ".join(fact.text for fact in report.facts)))
-        self.backlog.mark_distilled(channel, {post["ts"]: said.get(post["ts"]) for post in posts}, team)
+        # A question that has had its answer must not get the next remark as another.
+        answered = {source.message for fact in report.facts for source in fact.sources[1:]}
+        read = earlier | {post["ts"]: said.get(post["ts"]) for post in posts}
+        kept = {ts: None if each and each.id in answered else each for ts, each in read.items()}
+        self.backlog.mark_distilled(channel, kept, team)
         if replies and room.has_outsiders:
             _log.info("Learnt from %s without a reply, since outsiders can read it.", room.origin)
             return []

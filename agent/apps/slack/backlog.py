@@ -60,6 +60,7 @@ class Backlog:
     def __init__(self, folder: Path, clock: Callable[[], float] = time.time) -> None:
         self.path, self.clock = folder / "slack.sqlite", clock
         self.changed = threading.Event()
+        self._lock = threading.Lock()  # SQLite's own waits by sleeping, which in a burst would hold up acknowledgements
         with explaining_os_errors(f"create {self.path}"):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.path.touch(mode=0o600)
@@ -88,9 +89,10 @@ class Backlog:
         return json.loads(row[0]) if row and row[0] else None
 
     def next(self, busy_lanes: Collection[str]) -> Task | None:
+        """What a person waits for comes first. Quiet messages follow in the order they were said, not received."""
         query = """SELECT key, kind, lane, body, failures, replies FROM tasks
                    WHERE due <= ? AND lane NOT IN (SELECT value FROM json_each(?))
-                   ORDER BY kind = 'quiet', due, rowid LIMIT 1"""
+                   ORDER BY CASE kind WHEN 'quiet' THEN key END, due, rowid LIMIT 1"""
         with self._transaction() as db:
             if not (row := db.execute(query, (self.clock(), json.dumps([*busy_lanes]))).fetchone()):
                 return None
@@ -135,13 +137,13 @@ class Backlog:
         is_quiet = all(added <= quiet_since for _, added in rows)
         return [json.loads(post) for post, _ in rows if post and is_quiet]
 
-    def context(self, channel: str, thread: str, team: str, most: int) -> list[Message]:
+    def context(self, channel: str, thread: str, team: str, most: int) -> dict[str, Message]:
         """What was distilled before, in the thread and in the channel above it: "30 days" needs its question."""
-        query = """SELECT post FROM heard WHERE channel = :channel AND team = :team AND post NOT NULL
+        query = """SELECT ts, post FROM heard WHERE channel = :channel AND team = :team AND post NOT NULL
                    AND (thread = :thread OR (ts = thread AND ts < :thread)) ORDER BY ts DESC LIMIT :most"""
         with self._transaction() as db:
             rows = db.execute(query, {"channel": channel, "team": team, "thread": thread, "most": most}).fetchall()
-        return [_MESSAGE.validate_json(post) for (post,) in reversed(rows)]
+        return {ts: _MESSAGE.validate_json(post) for ts, post in reversed(rows)}
 
     def mark_distilled(self, channel: str, read: Mapping[str, Message | None], team: str) -> None:
         """Each is kept as it was read: after a change of name it would count as new, and bring an undone fact back."""
@@ -165,7 +167,7 @@ class Backlog:
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self.path, timeout=60)) as db:
+            with self._lock, closing(sqlite3.connect(self.path, timeout=60)) as db:
                 db.execute("PRAGMA secure_delete = ON")  # messages wait here as they were sent, secrets included
                 with db:
                     yield db

@@ -10,7 +10,7 @@ from ....wiki.browsing import Team
 from ...memory import WikiMemory
 from ...sources.message import Message
 from ...sources.slack_messages import Directory, Member, member, read_posts
-from .backlog import Json
+from .backlog import Json, thread_of
 from .choices import Choices
 from .web import Identity, RefusedError, Web
 
@@ -102,7 +102,10 @@ class Rooms:
         names = {id_: self._public_name(id_) for id_ in set(re.findall(r"<#(\w+)\|?>", said))}
         directory = Directory({user: self.person(user).member for user in users}, names)
         links = {post["ts"]: self._me.permalink(channel, post) for post in posts}
-        return {each.id: replace(each, id=links[each.id]) for each in read_posts([("The event", posts)], directory)}
+        # A reply's `thread` is the id of the message that it is under.
+        links |= {thread_of(post): self._me.permalink(channel, {"ts": thread_of(post)}) for post in posts}
+        read = read_posts([("The event", posts)], directory)
+        return {each.id: replace(each, id=links[each.id], thread=each.thread and links[each.thread]) for each in read}
 
     def _admits(self, user: str, person: Person, teams: Sequence[Team]) -> bool:
         if person.standing == "guest":
