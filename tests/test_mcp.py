@@ -158,6 +158,13 @@ def test_stdout_holds_only_the_protocol_and_closing_stdin_ends_it(memory, root, 
     assert (process.returncode, out, errors) == (0, "", "Removed 1 secret from what you wrote.\n" * calls)
 
 
+def test_it_ends_cleanly_while_the_model_is_still_loading(memory, root, tmp_path):
+    # Native code aborts only now and then when Python shuts down around it. This always does.
+    prelude = GATE.format(gate=str(tmp_path / "never")) + "import atexit; atexit.register(os.abort)\n"
+    ended = subprocess.run([*COMMAND[:2], prelude + COMMAND[2], "-C", root, "mcp"], input="", timeout=120)
+    assert ended.returncode == 0
+
+
 @pytest.mark.parametrize("extra", ["mcp", "slack"])
 def test_a_missing_extra_says_what_to_install(run, monkeypatch, extra):
     monkeypatch.setattr("wikimem.agent.apps.running.find_spec", lambda _: None)

@@ -58,7 +58,7 @@ class _Opener:
             _log.warning("%s", error)
 
     def close(self) -> None:
-        if self._lock.acquire(timeout=5):
+        if self._lock.acquire(timeout=1):
             self._stack.close()
 
 
