@@ -24,10 +24,16 @@ def proposal(reader: Reader, name: str) -> Proposal:
 
 
 def approve(
-    reader: Reader, name: str, only: Collection[str] | None, refuse: Collection[str], *, override: bool
+    reader: Reader,
+    name: str,
+    only: Collection[str] | None,
+    refuse: Collection[str],
+    *,
+    override: bool,
+    shown: Collection[str] | None = None,
 ) -> Decision:
     _require_reviewer(reader, name)
-    return desk.approve(reader.shared.wiki, name, reader.name, only, refuse, override=override)
+    return desk.approve(reader.shared.wiki, name, reader.name, only, refuse, override=override, shown=shown)
 
 
 def reject(reader: Reader, name: str, only: Collection[str] | None) -> Decision:

@@ -5,7 +5,7 @@ from reviews import BACKUPS, LAPTOPS, commit_edit, pending
 from slack_office import DEPLOYS, labels, office_fixture, shown, slack_fixture  # noqa: F401
 from support import git
 
-from wikimem import Message
+from wikimem import Message, WikiMemory
 
 
 @pytest.fixture(autouse=True)
@@ -53,6 +53,17 @@ def test_a_fact_that_joined_from_another_clone_is_not_approved_unseen(office, cl
     assert "gained facts" in office.whisper() and office.facts() == []
     office.press(card, "Approve", "UMINA")
     assert BACKUPS in shown(card) and office.facts() == []
+
+
+def test_nor_is_one_that_joins_just_after_the_press(office, monkeypatch):
+    def approve_late(view, *args, **options):
+        office.memory.remember(BACKUPS, "platform")
+        return approve(view, *args, **options)
+
+    card, approve = propose(office, DEPLOYS), WikiMemory.approve
+    monkeypatch.setattr(WikiMemory, "approve", approve_late)
+    office.press(card, "Approve", "UMINA")
+    assert "gained facts" in office.whisper() and pending(office.memory) == [DEPLOYS, BACKUPS]
 
 
 def test_a_reworded_fact_is_shown_again_before_it_is_approved(office):

@@ -31,7 +31,14 @@ def proposal(wiki: Wiki, name: str) -> Proposal:
 
 
 def approve(
-    wiki: Wiki, name: str, by: str, only: Collection[str] | None, refuse: Collection[str], *, override: bool
+    wiki: Wiki,
+    name: str,
+    by: str,
+    only: Collection[str] | None,
+    refuse: Collection[str],
+    *,
+    override: bool,
+    shown: Collection[str] | None = None,
 ) -> Decision:
     with exchanging(wiki, whole=False) as exchange:
         shelf = exchange.shelf
@@ -39,6 +46,8 @@ def approve(
         with wiki.locked():
             require_on(shelf.trees, shelf.base)
             reading = deciding.find(shelf, name)
+            if shown is not None and any(fact.id not in shown for fact in reading.facts):
+                raise WikimemError(f"Proposal {reading.branch.id} has gained facts since it was shown. Read it again.")
             pull = exchange.pulls.get(reading.branch.name)
             if (
                 is_public

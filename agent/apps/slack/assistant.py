@@ -25,7 +25,7 @@ _log = logging.getLogger("wikimem")
 class Assistant:
     def __init__(self, rooms: Rooms, web: Web, backlog: Backlog, choices: Choices) -> None:
         self.rooms, self.backlog, self._web, self._choices = rooms, backlog, web, choices
-        self.writing = threading.Lock()  # so that no fact joins a proposal between its check and its approval
+        self.writing = threading.Lock()  # so that a card shows a proposal as its own write left it
 
     def on_message(self, task: Task) -> list[Json]:
         post = task.body
