@@ -3,7 +3,7 @@
 import sys  # noqa: I001
 
 from ....wiki.errors import WikimemError
-from . import writing, asking, inspecting, cards, upkeep, reviewing  # noqa: F401  (in the order of --help)
+from . import writing, asking, inspecting, cards, upkeep, reviewing, connecting  # noqa: F401  (in --help's order)
 from .root import app
 from .terminal import complain, show_log
 
