@@ -1,5 +1,6 @@
 """The kinds of history, the summary with no chat model, and stored threads. Every conversation is invented."""
 
+import re
 import runpy
 import sqlite3
 from contextlib import closing, contextmanager
@@ -211,7 +212,7 @@ def test_the_commands_show_each_part_and_what_was_left_out(run):
     ("name", "shown", "absent"),
     [
         ("trimming", "2 of 3 earlier turns did not go in.\n  system: You plan trips.\n  user: 방은", "Error"),
-        ("histories", "- 여행 기간 2박 3일\n- 동행 아이 둘", "70만원"),
+        ("histories", r"(?s)없는 내용입니다.*summary:.*2박 3일.*아이 둘.*90만원", "70만원"),
         ("own_model", "when the wifi failed.\n</wiki>\n<profile>", "fern"),
     ],
     ids=["trimming", "histories", "own_model"],
@@ -219,5 +220,5 @@ def test_the_commands_show_each_part_and_what_was_left_out(run):
 def test_the_examples_run(capsys, name, shown, absent):
     runpy.run_path(str(ROOT / f"examples/context/{name}.py"))
     printed = capsys.readouterr().out
-    assert shown in printed
+    assert re.search(shown, printed)
     assert absent not in printed
