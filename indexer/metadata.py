@@ -1,7 +1,6 @@
 """What a page says about itself: its other names, its tags and its date."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import PurePosixPath
@@ -9,12 +8,11 @@ from pathlib import PurePosixPath
 from ..wiki.inline import CODE_SPAN, plain
 from ..wiki.names import name_key
 from ..wiki.page import Page
+from ..wiki.showing import shown_blocks
+from ..wiki.text import first_date
 
 _NAME_KEYS = ("aliases", "alias", "keywords", "tags", "tag", "description", "subtitle", "summary")
 _DATE_KEYS = ("date", "updated", "timestamp", "modified", "created")
-_DATE = re.compile(
-    r"(?<!\d)(\d{4})(?:[-./_]|년) ?(\d{1,2})(?:[-./_]|월) ?(\d{1,2})(?!\d)|(?<!\d)(20\d\d)(\d\d)(\d\d)(?!\d)"
-)
 _INLINE_TAG = re.compile(rf"{CODE_SPAN}|(?<!\S)#(?!\d+\b)([\w/-]+)")
 
 
@@ -28,22 +26,15 @@ class Metadata:
 def metadata(page: Page) -> Metadata:
     declared = {key.lower(): value for key, value in page.front_matter.items()}
     listed = re.split(r",|\s(?=#)", f"{declared.get('tags', '')},{declared.get('tag', '')}")
-    texts = (plain(block.text) for block in page.current_blocks() if block.kind == "paragraph" and "#" in block.text)
+    texts = (plain(block.text) for block in shown_blocks(page) if block.kind == "paragraph" and "#" in block.text)
     inline = (tag for text in texts for tag in _INLINE_TAG.findall(text))
     places = [*(declared.get(key, "") for key in _DATE_KEYS), PurePosixPath(page.path).stem, page.title]
     return Metadata(
         " ".join(declared.get(key, "") for key in _NAME_KEYS),
         tuple(sorted({*map(tag_key, [*listed, *inline])} - {""})),
-        next(filter(None, map(_day, places)), None),
+        first_date(*places, unseparated=True),
     )
 
 
 def tag_key(tag: str) -> str:
     return name_key(tag.strip().removeprefix("#"))
-
-
-def _day(text: str) -> date | None:
-    with suppress(ValueError):
-        if found := _DATE.search(text):
-            return date(*map(int, filter(None, found.groups())))
-    return None

@@ -5,19 +5,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from functools import cache
 
 from ..wiki.facts import last_said
-from ..wiki.inline import plain
+from ..wiki.inline import plain, without_pictures
 from ..wiki.markdown import Block
 from ..wiki.page import Entry, Page
 from ..wiki.references import PART
-from ..wiki.text import one_line, sentence_spans, tidy
+from ..wiki.showing import shown_blocks
+from ..wiki.text import one_line, sentence_spans, shorten, tidy
 from .embedder import Embedder
 
 # A model with a long window would otherwise make passages too coarse to cite.
 _MOST_TOKENS = 256
 # No tokenizer packs more into a token, so a longer run need not be counted to know that it is too long.
 _MOST_CHARS_A_TOKEN = 16
+# Every passage repeats its headings.
+_LONGEST_TITLE = 1000
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,10 @@ def cut(page: Page, embedder: Embedder) -> list[Passage]:
     capacity = min(embedder.capacity, _MOST_TOKENS)
     passages: list[Passage] = []
     labels: dict[tuple[str, ...], tuple[str, int]] = {}  # with the room that each leaves
-    joinable = False
+    joinable, title = False, shorten(page.title, _LONGEST_TITLE)
+    words = cache(lambda markdown: one_line(plain(markdown)))
     for block in _content(page):
-        headings = tuple(dict.fromkeys(filter(None, [page.title, *(one_line(plain(h)) for h in block.headings)])))
+        headings = tuple(dict.fromkeys(filter(None, [title, *map(words, block.headings)])))
         if entry := facts.get(block.first):
             passages.append(_of_fact(entry, headings))
             joinable = False
@@ -62,11 +67,13 @@ def cut(page: Page, embedder: Embedder) -> list[Passage]:
             if joined and _fits(joined.text, embedder, room * 2 // 3):
                 passages[-1] = joined
             else:
-                passages.append(_with_table_header(passage, block, embedder, room))
+                passages.append(
+                    _with_table_header(passage, words(block.label), embedder, room) if block.label else passage
+                )
             joinable = bool(block.depth) or block.kind == "row" or passage.text.endswith(":")
     # Outdated facts are kept for questions about a day in the past, where their line tells when they ended.
     ended = ((entry, _ended(entry)) for entry in page.entries if entry.fact.outdated)
-    return passages + [replace(_of_fact(entry, (page.title,)), ended=day) for entry, day in ended if day]
+    return passages + [replace(_of_fact(entry, (title,)), ended=day) for entry, day in ended if day]
 
 
 def _of_fact(entry: Entry, headings: tuple[str, ...]) -> Passage:
@@ -88,7 +95,7 @@ def _ended(entry: Entry) -> date | None:
 
 def _content(page: Page) -> Iterator[Block]:
     """The current blocks. A heading with nothing under it is all that its section says, so it counts as one."""
-    blocks = page.current_blocks()
+    blocks = shown_blocks(page)
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         is_empty = following is None or (following.kind == "heading" and following.depth <= block.depth)
         if block.kind != "heading":
@@ -109,15 +116,15 @@ def _join(previous: Passage, passage: Passage, block: Block) -> Passage | None:
     return replace(previous, text=f"{previous.text}\n{passage.text}", last_line=passage.last_line)
 
 
-def _with_table_header(passage: Passage, block: Block, embedder: Embedder, room: int) -> Passage:
+def _with_table_header(passage: Passage, header: str, embedder: Embedder, room: int) -> Passage:
     """A row that starts a passage means little without its column names."""
-    text = f"{one_line(plain(block.label))}\n{passage.text}"
-    return replace(passage, text=text) if block.label and _fits(text, embedder, room) else passage
+    text = f"{header[: room * _MOST_CHARS_A_TOKEN]}\n{passage.text}"
+    return replace(passage, text=text) if _fits(text, embedder, room) else passage
 
 
 def _pieces(block: Block, embedder: Embedder, room: int) -> Iterator[Passage]:
-    text = block.text if block.kind == "code" else plain(block.text)
-    line, counted = block.first, 0
+    text = without_pictures(block.text) if block.kind == "code" else plain(block.text)
+    line, counted, opening = block.first, 0, len(text) - len(text.lstrip())
     for start, end in _fitting(text, 0, len(text), embedder, room):
         piece = text[start:end]
         if not any(map(str.isalnum, piece)):
@@ -125,7 +132,7 @@ def _pieces(block: Block, embedder: Embedder, room: int) -> Iterator[Passage]:
         start += len(piece) - len(piece.lstrip())
         line, counted = line + text.count("\n", counted, start), start
         shown = tidy(piece) if block.kind == "code" else one_line(piece)
-        bullet = "- " if block.opens_item and not text[:start].strip() else ""
+        bullet = "- " if block.opens_item and start == opening else ""
         yield Passage(bullet + shown, line, line + piece.strip().count("\n"), ())
 
 

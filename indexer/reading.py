@@ -72,9 +72,12 @@ class PageReader:
         if self._catalog.digest_of(path) == content:
             self._catalog.put_stamp(path, stamp)
             return False
+        try:
+            page = Page(path, text)
+        except WikimemError as error:
+            page, problem = Page(path, ""), str(error)
         if problem:
             _log.warning("%s It is left out of search.", problem)
-        page = Page(path, text)
         problem = f"{path}, {page.problem}." if page.problem else problem
         passages = cut(page, self._embedder) if page.blocks else []
         self._catalog.put_page(Entry(path, stamp, content, problem, metadata(page), passages))

@@ -22,7 +22,7 @@ from .searcher import Searcher
 T = TypeVar("T")
 
 # Raise it whenever passages or terms change; every index is then rebuilt.
-_FORMAT = 2
+_FORMAT = 3
 _log = logging.getLogger("wikimem")
 
 

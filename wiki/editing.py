@@ -10,7 +10,7 @@ from itertools import count, islice
 import yaml
 
 from .errors import WikimemError
-from .facts import Fact, Source, marks, write_footnote, write_history_line, write_line
+from .facts import Fact, Source, marks, read_line, write_footnote, write_history_line, write_line
 from .inline import escape
 from .layout import BULLET, Layout
 from .page import Entry, Page
@@ -119,7 +119,8 @@ class _Editor:
         if edit.replaced_on and not (entry and entry.fact.outdated):
             text = entry.fact.text if entry else fact.text
             successor = Reference(edit.successor_path or path, fact.replaced_by) if fact.replaced_by else None
-            self.layout.history.append("- " + write_history_line(text, labels, edit.replaced_on, successor, path))
+            old = read_line(entry.block.text) if entry else None
+            self.layout.history.append("- " + write_history_line(text, labels, edit.replaced_on, successor, path, old))
             return entry
         if entry:
             self._extend(entry, new_labels, edit.conflicts)

@@ -9,14 +9,13 @@ from urllib.parse import quote, unquote
 
 from .addresses import link_text
 from .inline import escape, unescape
-from .references import PART, Reference, read_references, write_conflicts, write_ending
+from .references import BLOCK_ID, LINK_TEXT, PART, Reference, read_references, write_conflicts, write_ending
 from .text import digest
 
 _TIME = r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d [+-]\d{4,6})?"
-_TIME_FORMAT = "%Y-%m-%d %H:%M:%S %z"
 _FOOTNOTE = re.compile(
     rf"(?:(?P<speaker>.+?), )??(?:(?P<time>{_TIME}), )?"
-    r'\[(?P<origin>(?:\\.|[^\\\]])*)\]\((?P<target>[^()\s]*)\): "(?P<quote>.*)"'
+    rf'\[(?P<origin>{LINK_TEXT})\]\((?P<target>[^()\s]*)\): "(?P<quote>.*)"'
 )
 
 
@@ -52,6 +51,8 @@ class FactLine:
     struck: bool
     retired: bool = False  # it ends in "Replaced on …" or "Retired on …"
     conflicts: tuple[Reference, ...] = ()
+    written: str = ""  # the text in markdown, with any links that a person has put in it
+    block_id: str = ""
 
     @property
     def id(self) -> str:
@@ -84,17 +85,22 @@ def read_line(markdown: str, page: str = "") -> FactLine | None:
     if not labels:
         return None
     cuts = [edge for part in parts if part["label"] or part["conflict"] or part["ending"] for edge in part.span()]
+    if block_id := BLOCK_ID.search(markdown, cuts[-1]):
+        cuts += block_id.span()
     text = "".join(markdown[start:end] for start, end in zip([0, *cuts[1::2]], [*cuts[::2], None], strict=True)).strip()
     struck = len(text) > 4 and text.startswith("~~") and text.endswith("~~")
+    text = text[2:-2] if struck else text
     successors = read_references(parts[-1]["successor"] or "", page)
     conflicts = [rival for part in parts if part["conflict"] for rival in read_references(part["conflict"], page)]
     return FactLine(
-        unescape(text[2:-2] if struck else text),
+        unescape(text),
         labels,
         successors[0].fact if successors else None,
         struck,
         bool(parts[-1]["ending"]),
         tuple(conflicts),
+        text,
+        block_id[0].strip() if block_id else "",
     )
 
 
@@ -106,18 +112,23 @@ def write_line(text: str, labels: list[str], conflicts: Iterable[Reference], pag
     return escape(text) + marks(labels) + write_conflicts(conflicts, page)
 
 
-def write_history_line(text: str, labels: list[str], day: date, successor: Reference | None, page: str) -> str:
-    return f"~~{escape(text)}~~{marks(labels)}{write_ending(day, successor, page)}"
+def write_history_line(
+    text: str, labels: list[str], day: date, successor: Reference | None, page: str, old: FactLine | None = None
+) -> str:
+    """`old` is the fact's line so far, whose links and block id must go on working."""
+    written = old.written if old and "~~" not in old.written and not old.written.endswith("\\") else escape(text)
+    block_id = f" {old.block_id}" if old and old.block_id else ""
+    return f"~~{written}~~{marks(labels)}{write_ending(day, successor, page)}{block_id}"
 
 
 def read_footnote(markdown: str) -> Source | None:
-    found = _FOOTNOTE.fullmatch(markdown.replace("\n", " "))
+    found = _FOOTNOTE.fullmatch(markdown.replace("\n", " ")) if markdown.endswith('"') else None
     if not found:
         return None
     return Source(
         message=unquote(found["target"].removeprefix("message:")),
         speaker=unescape(found["speaker"] or ""),
-        time=_read_time(found["time"]),
+        time=_read_time(found["time"] or ""),
         quote=unescape(found["quote"]),
         origin=unescape(found["origin"]),
     )
@@ -137,9 +148,9 @@ def requoted(footnote: str, quote: str) -> str:
     return footnote[: opening.end()] + escape(quote) + footnote[footnote.rindex('"') :] if opening else footnote
 
 
-def _read_time(text: str | None) -> datetime | None:
+def _read_time(text: str) -> datetime | None:
     try:
-        return datetime.strptime(text if " " in text else f"{text} 00:00:00 +0000", _TIME_FORMAT) if text else None  # noqa: DTZ007
+        return datetime.fromisoformat(text.replace(" +", "+").replace(" -", "-") if " " in text else f"{text} 00:00Z")
     except ValueError:
         return None
 

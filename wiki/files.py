@@ -6,9 +6,11 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 from time import time_ns
 
+from . import limits
 from .text import tidy
 
 PAGE_SUFFIXES = (".md", ".markdown")
@@ -31,9 +33,11 @@ def list_pages(root: Path, ignore: Sequence[str]) -> Listing:
             with os.scandir(f"{root}/{folder}") as entries:
                 for entry in entries:
                     path = folder + entry.name
-                    if entry.name.startswith(".") or entry.name == "node_modules" or is_ignored(path, ignore):
+                    if is_passed_over(entry.name) or is_ignored(path, ignore):
                         continue
-                    if entry.is_dir() or entry.name.lower().endswith(PAGE_SUFFIXES):
+                    # Unlike the entry's own test, os.path's does not raise on a link that loops or may not be read.
+                    is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112
+                    if is_folder or entry.name.lower().endswith(PAGE_SUFFIXES):
                         _visit(entry, path, listing, folders, now)
         except FileNotFoundError:
             continue  # moved away while we looked
@@ -48,6 +52,8 @@ def _visit(entry: os.DirEntry[str], path: str, listing: Listing, folders: list[s
         listing.skipped[readable_path] = f"{readable_path} has a name that is not UTF-8. Rename it."
     elif entry.is_symlink():
         listing.skipped[path] = f"{path} is a symbolic link, and those are not followed."
+    elif entry.is_dir() and path.count("/") >= limits.FOLDER_DEPTH:
+        listing.skipped[path] = f"{path} is more than {limits.FOLDER_DEPTH} folders deep. Move it up."
     elif entry.is_dir():
         folders.append(path + "/")
     elif entry.is_file():
@@ -55,8 +61,21 @@ def _visit(entry: os.DirEntry[str], path: str, listing: Listing, folders: list[s
             stat = entry.stat()
         except FileNotFoundError:
             return
+        except OSError as error:
+            listing.skipped[path] = f"{path} cannot be read: {error.strerror}."
+            return
+        if stat.st_size > limits.PAGE_FILE:
+            listing.skipped[path] = (
+                f"{path} is too large: the limit is {limits.PAGE_FILE // limits.MEGABYTE} MB. Split it."
+            )
+            return
         settled = now - stat.st_ctime_ns > _SETTLED_NS
-        listing.stamps[path] = f"{stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_size}" if settled else ""
+        # A folder that takes another's name brings files whose own times have not changed.
+        listing.stamps[path] = f"{stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_size} {stat.st_ino}" if settled else ""
+
+
+def is_passed_over(name: str) -> bool:
+    return name.startswith(".") or name == "node_modules"
 
 
 def is_ignored(path: str, ignore: Sequence[str]) -> bool:
@@ -64,11 +83,21 @@ def is_ignored(path: str, ignore: Sequence[str]) -> bool:
     if not ignore:
         return False
     parts = tidy(path).split("/")
+    paths = ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
     return any(
-        fnmatchcase("/".join(parts[: depth + 1]) if "/" in pattern.rstrip("/") else name, pattern.strip("/"))
+        name == glob or fnmatchcase(name, glob)  # a name such as "[공지]" is meant as it is written
         for pattern in ignore
-        for depth, name in enumerate(parts)
+        for glob, is_from_root in _globs(pattern)
+        for name in (paths if is_from_root else parts)
     )
+
+
+@lru_cache(maxsize=1024)
+def _globs(pattern: str) -> tuple[tuple[str, bool], ...]:
+    """As in .gitignore, "**/" also stands for no folder at all."""
+    pattern = tidy(pattern).replace("\\", "/").rstrip("/")
+    glob = pattern.removeprefix("./").lstrip("/")
+    return tuple((each, "/" in pattern) for each in {glob, glob.replace("**/", "")})
 
 
 def read_if_there(path: Path) -> bytes | None:

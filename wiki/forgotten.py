@@ -9,6 +9,7 @@ Markers outlive versions of wikimem. So the splitting and folding that they depe
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -19,8 +20,9 @@ from .text import digest
 FOLDER = ".forgotten/"
 GAP = "[…]"
 
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?;])\s+|(?<=[。？！])\s*|\s*\n\s*|\s*\[…\]\s*|\s+›\s+")
-_CLAUSE_BREAK = re.compile(r",?\s+(?:and|but|그리고)\s+|,\s+|(?<=[고며])\s+|\s+[-–—]\s+")
+_NOT_AMID_SPACES = r"(?!(?<=\s)\s)"  # or a long run of them would be read again from each
+_SENTENCE_BREAK = re.compile(rf"{_NOT_AMID_SPACES}(?:(?<=[.!?;])\s+|(?<=[。？！])\s*|\s*\n\s*|\s*\[…\]\s*|\s+›\s+)")
+_CLAUSE_BREAK = re.compile(rf"{_NOT_AMID_SPACES}(?:,?\s+(?:and|but|그리고)\s+|,\s+|(?<=[고며])\s+|\s+[-–—]\s+)")
 _HANGUL = re.compile("[가-힣]+")
 _FILLERS = {"the", "and", "but", "are", "for", "was", "has", "our", "with", "that", "this"}
 
@@ -116,9 +118,11 @@ def _terms(text: str) -> set[str]:
 
 def _clauses(source: Source) -> list[Span]:
     quote, clauses = source.quote, list[Span]()
-    for sentence in _between(_SENTENCE_BREAK, quote, (0, len(quote))):
+    # Breaks are sought in the whole text, since a gap takes the spaces that the "and" beside it is known by.
+    stops, joints = ([cut.span() for cut in breaks.finditer(quote)] for breaks in (_SENTENCE_BREAK, _CLAUSE_BREAK))
+    for sentence in _between(stops, quote, (0, len(quote))):
         first = len(clauses)
-        for start, end in _between(_CLAUSE_BREAK, quote, sentence):
+        for start, end in _between(joints, quote, sentence):
             joins = len(clauses) > first and _is_fragment(quote[slice(*clauses[-1])])
             clauses.append((clauses.pop()[0] if joins else start, end))
         if len(clauses) > first + 1 and _is_fragment(quote[slice(*clauses[-1])]):
@@ -130,8 +134,8 @@ def _is_fragment(words: str) -> bool:
     return len(words.split()) < (2 if _HANGUL.search(words) else 3)
 
 
-def _between(breaks: re.Pattern[str], text: str, span: Span) -> list[Span]:
-    # Breaks are sought in the whole text, since a gap takes the spaces that the "and" beside it is known by.
-    cuts = [cut.span() for cut in breaks.finditer(text) if cut.end() > span[0] and cut.start() < span[1]]
+def _between(breaks: list[Span], text: str, span: Span) -> list[Span]:
+    first = bisect_right(breaks, span[0], key=lambda cut: cut[1])
+    cuts = breaks[first : bisect_left(breaks, span[1], key=lambda cut: cut[0])]
     starts, ends = [span[0], *(end for _, end in cuts)], [*(start for start, _ in cuts), span[1]]
     return [(start, end) for start, end in zip(starts, ends, strict=True) if folded(text[start:end])]

@@ -7,9 +7,11 @@ CODE_SPAN = r"(?<!`)`[^`\n]+`(?!`)"
 
 _SPECIAL = re.compile(
     rf"(?P<code>{CODE_SPAN})"
-    r"|[\\`*\[\]<~\n]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
+    r"|[\\`*\[\]<~\n]|&(?=#?\w+;)|(?<=%)%|(?<![^\W_])_|_(?![^\W_])"
     r"|^[#>+-]"
 )
+# Some editors and exports put a picture's megabytes in the page itself.
+_PICTURE = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{100,}")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
 _ESCAPED = re.compile(r"\\(?P<char>[!-/:-@\[-`{-~])|`[^`\n]+`|(?P<newline><br>)")
 _MARKUP = re.compile(
@@ -25,10 +27,11 @@ _MARKUP = re.compile(
 
 def escape(text: str) -> str:
     """Markdown on one line that shows `text` literally. Code spans are harmless, and stay code."""
+    tildes = text.count("~")
 
     def escaped(found: re.Match[str]) -> str:
         # GitHub strikes out the text between two tildes, but a lone one inside a sentence ("2~3일") is safe.
-        lone_tilde = found[0] == "~" and text.count("~") == 1 and 0 < found.start() < len(text) - 1
+        lone_tilde = found[0] == "~" and tildes == 1 and 0 < found.start() < len(text) - 1
         if found["code"] or lone_tilde:
             return found[0]
         return "<br>" if found[0] == "\n" else "\\" + found[0]
@@ -38,6 +41,10 @@ def escape(text: str) -> str:
 
 def unescape(markdown: str) -> str:
     return _ESCAPED.sub(lambda found: found["char"] or ("\n" if found["newline"] else found[0]), markdown)
+
+
+def without_pictures(markdown: str) -> str:
+    return _PICTURE.sub("", markdown) if ";base64," in markdown else markdown
 
 
 def plain(markdown: str) -> str:
@@ -57,4 +64,4 @@ def plain(markdown: str) -> str:
                 text = found[found.lastgroup]
         return text + "\n" * (found[0].count("\n") - text.count("\n"))
 
-    return _MARKUP.sub(shown, markdown)
+    return _MARKUP.sub(shown, without_pictures(markdown))

@@ -12,15 +12,17 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from .addresses import address, beside
-from .files import PAGE_SUFFIXES
+from .files import PAGE_SUFFIXES, is_passed_over
 from .inline import unescape
+from .limits import FOLDER_DEPTH
 from .names import name_key
 from .page import Page
 from .text import tidy
 
 _TITLE = r"""(?:\s+(?:"[^"]*"|'[^']*'))?"""
 _LINK = re.compile(
-    r"\\.|(?P<ticks>`+)(?:(?!`).*?(?<!`)(?P=ticks)(?!`))?|<!--(?s:.*?)-->|%%(?s:.*?)%%|\$\$(?s:.*?)\$\$"
+    r"\\.|(?P<ticks>`+)(?:(?!`).*?(?<!`)(?P=ticks)(?!`))?|<!--(?s:(?!<!--).)*?-->"
+    r"|%%(?s:.*?)%%|\$\$(?s:.*?)\$\$"
     r"|\[\[(?P<wiki>[^\[\]|\n]+?)(?:\\?\|[^\[\]\n]*)?\]\](?!\()"
     rf"|\]\(\s*(?:<(?P<angled>[^<>\n]*)>|(?P<inline>(?:\\.|[^\s()\\]|\([^\s()]*\))+)){_TITLE}\s*\)"
     r"|^ {0,3}\[(?!\^)[^\]\n]+\]:[ \t]*(?P<defined>[^\s<]+)"
@@ -84,7 +86,8 @@ class Targets:
         self._paths: dict[str, str] = {}  # by the composed form, which is how a link is typed
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for folder, folders, files in os.walk(root):
-            folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+            is_deepest = len(Path(folder).parts) - len(root.parts) >= FOLDER_DEPTH
+            folders[:] = [] if is_deepest else sorted(name for name in folders if not is_passed_over(name))
             for name in sorted(files):
                 path = (Path(folder) / name).relative_to(root).as_posix()
                 self._paths[tidy(path)] = path

@@ -1,24 +1,37 @@
 """A markdown file as front matter and a flat list of blocks, each with its headings and lines."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-import yaml
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, paragraph
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
-from .text import split_lines
+from . import limits
+from .front_matter import read_front_matter
+from .text import is_blank, split_lines
+
+
+def _too_deep(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    """Read on as plain text. At its own limit, the parser would drop the rest of the page without a word."""
+    return state.level >= limits.MARKDOWN_DEPTH and paragraph(state, first, end, silent)
+
+
+def _ends_long_quote(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """The parser looks ahead from each quote to the next blank line, which is quadratic on a page that has none."""
+    return silent and state.parentType == "blockquote" and line - state.line > limits.LAZY_QUOTE
+
 
 _PARSER = (
-    MarkdownIt("commonmark", {"maxNesting": 100})
+    MarkdownIt("commonmark", {"maxNesting": limits.MARKDOWN_DEPTH + 2})
     .enable("table")
     .use(footnote_plugin, move_to_end=False)
     .disable(["inline", "text_join"])
 )
-_YAML_KEY = re.compile(r"([\w-]+):(?:\s+(.*))?$")
+_PARSER.block.ruler.before("table", "too_deep", _too_deep)
+_PARSER.block.ruler.push("ends_long_quote", _ends_long_quote, {"alt": ["blockquote"]})
 
 Kind = Literal["heading", "paragraph", "code", "html", "row", "footnote"]
 
@@ -46,54 +59,22 @@ class Document:
 
 def parse(text: str) -> Document:
     lines = split_lines(text)
-    front_matter, length, problem = _front_matter([line.rstrip() for line in lines])
-    tokens = _PARSER.parse("\n" * length + "".join(lines[length:]))
-    return Document(lines, front_matter, problem, list(_blocks(tokens, lines)))
-
-
-def _front_matter(lines: list[str]) -> tuple[dict[str, str], int, str | None]:
-    """The text values, how many lines they take, and what is wrong with them."""
-    if not lines or lines[0] != "---":
-        return {}, 0, None
-    end = next((n for n in range(1, len(lines)) if lines[n] in ("---", "...")), None)
-    problem = "line 1: the front matter is never closed with ---"
-    if end is not None:
-        try:
-            # BaseLoader leaves every value a string, so the title `no` is not False.
-            values = yaml.load("\n".join(lines[1:end]), yaml.BaseLoader)
-        except (yaml.YAMLError, RecursionError) as error:
-            mark = getattr(error, "problem_mark", None)
-            reason = getattr(error, "problem", None) or "unreadable"
-            problem = f"line {mark.line + 2 if mark else 1}: the front matter is not valid YAML ({reason})"
-        else:
-            if isinstance(values, dict):
-                return _as_texts(values), end + 1, None
-            if not any(lines[1:end]):
-                return {}, end + 1, None
-            return {}, 0, None  # text between two rules
-    # Only what looks like YAML is hidden, so that a forgotten --- cannot swallow the page.
-    length = next(
-        (n for n in range(1, len(lines)) if not (_YAML_KEY.match(lines[n]) or lines[n].startswith((" ", "- ")))),
-        len(lines),
-    )
-    return {key[1]: key[2] or "" for line in lines[1:length] if (key := _YAML_KEY.match(line))}, length, problem
-
-
-def _as_texts(values: dict[str, Any]) -> dict[str, str]:
-    """A list, such as the tags, reads as if it had been written with commas."""
-    lists = {key: value if isinstance(value, list) else [value] for key, value in values.items()}
-    return {key: ", ".join(items) for key, items in lists.items() if all(isinstance(item, str) for item in items)}
+    header = read_front_matter(lines)
+    tokens = _PARSER.parse("\n" * header.length + "".join(lines[header.length :]))
+    return Document(lines, header.values, header.problem, list(_blocks(tokens, lines)))
 
 
 def _blocks(tokens: Sequence[Token], lines: list[str]) -> Iterator[Block]:
     trail: list[tuple[int, str]] = []
     item_ends: list[int] = []
+    headings: tuple[str, ...] = ()
     header, footnotes_open = "", 0
     for at, token in enumerate(tokens):
+        if token.type in ("inline", "paragraph_close"):
+            continue
         first, last = (token.map[0] + 1, min(token.map[1], len(lines))) if token.map else (0, 0)
-        while last > first and not lines[last - 1].strip():
+        while last > first and is_blank(lines[last - 1]):
             last -= 1
-        headings = tuple(heading for _, heading in trail)
         place = (first, last, headings, len(item_ends))
         opens_item = at > 0 and tokens[at - 1].type == "list_item_open"
         item_last = item_ends[0] if item_ends else 0
@@ -110,10 +91,11 @@ def _blocks(tokens: Sequence[Token], lines: list[str]) -> Iterator[Block]:
                 item_ends.append(last)
             case "list_item_close":
                 item_ends.pop()
-            case "heading_open" if token.level == 0:
+            case "heading_open" if token.level == 0 and len(tokens[at + 1].content) <= limits.HEADING:
                 level, text = int(token.tag[1]), tokens[at + 1].content
                 trail = [*(heading for heading in trail if heading[0] < level), (level, text)]
-                yield Block("heading", text, first, last, tuple(heading for _, heading in trail), level)
+                headings = tuple(heading for _, heading in trail)
+                yield Block("heading", text, first, last, headings, level)
             case "paragraph_open" | "heading_open":
                 yield Block("paragraph", tokens[at + 1].content, *place, opens_item, item_last)
             case "fence":

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from . import markdown
+from . import limits, markdown
 from .facts import Fact, FactLine, Source, read_footnote, read_line
-from .inline import plain
+from .inline import plain, without_pictures
 from .markdown import Block
 from .references import Reference, read_references
 from .text import one_line, tidy
@@ -27,6 +27,7 @@ class Entry:
 
 class Page:
     def __init__(self, path: str, text: str) -> None:
+        limits.check_length(without_pictures(text), path, limits.PAGE_TEXT)
         document = markdown.parse(text)
         self.path = path
         self.lines = document.lines

@@ -9,15 +9,21 @@ from .inline import unescape
 
 ID = "[a-z0-9]{6}"
 _DAY = r"\d{4}-\d\d-\d\d"
-_ANY = rf"(?:\[\^{ID}\]|\[(?:\\.|[^\\\]])*\]\([^()\s]*\))"
-_ONE = re.compile(rf"\[\^(?P<id>{ID})\]|\[(?:fact (?P<far>{ID})|(?P<title>(?:\\.|[^\\\]])*))\]\((?P<link>[^()\s]*)\)")
+LINK_TEXT = r"(?:\\.|[^\\\[\]])*+"
+# Obsidian ends a line with one when a person links to that line.
+BLOCK_ID = re.compile(r"(?<!\S)\^[A-Za-z0-9-]++[ \t]*+$", re.MULTILINE)
+_ANY = rf"(?:\[\^{ID}\]|\[{LINK_TEXT}\]\([^()\s]*\))"
+_ONE = re.compile(rf"\[\^(?P<id>{ID})\]|\[(?:fact (?P<far>{ID})|(?P<title>{LINK_TEXT}))\]\((?P<link>[^()\s]*)\)")
+# Only from the start of a run of spaces, or a long run would be read again from each of them.
+_GAP = r"(?:(?:(?<!\s)|(?<=\\\s))\s++)?"
+_AT_END = r"(?=(?:\s++\^[A-Za-z0-9-]++)?\s*+$)"
 # The parts of a line that are not its words. Escapes and code come first, since they hide what stands in them.
 PART = re.compile(
     r"\\.|`[^`\n]+`"
-    rf"|(?P<conflict>\s*\(may\s+conflict\s+with\s+{_ANY}(?:,\s+{_ANY})*\)"
-    r"|(?<=[a-z0-9]\])\s*\(may conflict with .*\)(?=\s*$))"  # as a person may reword it
-    rf"|\s*(?P<ending>Replaced\s+on\s+(?P<day>{_DAY})\s+by\s+(?P<successor>{_ANY})|Retired\s+on\s+{_DAY})(?=\s*$)"
-    rf"|(?P<gap>\s*)(?:\[\^(?P<label>{ID}(?:-\d+)?)\]|\[fact (?P<cited>{ID})\]\([^()\s]*\))"
+    rf"|(?P<conflict>{_GAP}\(may\s+conflict\s+with\s+{_ANY}(?:,\s+{_ANY})*\)"
+    rf"|(?<=[a-z0-9]\])\s*+\(may conflict with .{{0,2000}}\){_AT_END})"  # as a person may reword it
+    rf"|{_GAP}(?P<ending>Replaced\s+on\s+(?P<day>{_DAY})\s+by\s+(?P<successor>{_ANY})|Retired\s+on\s+{_DAY}){_AT_END}"
+    rf"|(?P<gap>{_GAP})(?:\[\^(?P<label>{ID}(?:-\d+)?)\]|\[fact (?P<cited>{ID})\]\([^()\s]*\))"
 )
 
 

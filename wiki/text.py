@@ -4,6 +4,8 @@ import codecs
 import hashlib
 import re
 import unicodedata
+from contextlib import suppress
+from datetime import date
 
 from .errors import WikimemError
 
@@ -11,6 +13,10 @@ from .errors import WikimemError
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _CONTROL = re.compile("\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _HANGUL = re.compile("[가-힣]")
+# Korean puts Hanja before a word's Hangul, and never has use for the archaic letters.
+_NOT_KOREAN = re.compile("[가-힣][\u3164-\u318e\u4e00-\u9fff\uf900-\ufaff]")
+_DATE = re.compile(r"(?<!\d)(\d{4})(?:[-./_]|년) ?(\d\d?)(?:[-./_]|월) ?(\d\d?)(?!\d)")
+_DATE_OR_DIGITS = re.compile(rf"{_DATE.pattern}|(?<!\d)(20\d\d)(\d\d)(\d\d)(?!\d)")
 _SENTENCE_END = re.compile(r"""(?<=[.!?。？！])["'”’)\]]*\s+|(?<=[。？！])|(?<=[요다]~)~*\s+""")
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|vs|etc|approx|incl|dr|mr|mrs|ms|st|no|[a-z])|^\s*\d{1,2})\.$", re.I)
 
@@ -18,7 +24,8 @@ _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|vs|etc|approx|incl|dr|mr|mrs|ms|s
 def decode(data: bytes, name: str) -> str:
     """Read UTF-8, UTF-16 or CP949. Anything else is refused, not guessed at."""
     try:
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        # UTF-32's mark starts like UTF-16's.
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and not data.startswith(codecs.BOM_UTF32_LE):
             return data.decode("utf-16")
         if b"\0" not in data:
             return data.decode("utf-8-sig")
@@ -36,12 +43,19 @@ def _as_korean(data: bytes) -> str | None:
     # Latin-1 often decodes as CP949 too, but into rare syllables, which EUC-KR has no two-byte code for.
     syllables = _HANGUL.findall(text)
     common = sum(len(syllable.encode("euc-kr")) == 2 for syllable in syllables)
-    return text if common > 0.8 * len(syllables) else None
+    # Chinese and Japanese decode too, into Hangul that is strewn with Hanja.
+    is_foreign = len(_NOT_KOREAN.findall(text)) > max(1, 0.1 * len(syllables))
+    return text if common > 0.8 * len(syllables) and not is_foreign else None
 
 
 def split_lines(text: str) -> list[str]:
     """Each line keeps its ending, so joining them gives the text back."""
     return _LINE.findall(text)
+
+
+def is_blank(line: str) -> bool:
+    """To markdown, a line that holds a no-break or ideographic space is not."""
+    return not line.strip(" \t\r\n")
 
 
 def tidy(text: str) -> str:
@@ -75,6 +89,14 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 def sentences(text: str) -> list[str]:
     """The sentences of chat text, where a line break ends one too."""
     return [line[a:b].strip() for line in text.split("\n") for a, b in sentence_spans(line)]
+
+
+def first_date(*places: str, unseparated: bool = False) -> date | None:
+    """The first date, written year first, in a title or a file's name. With `unseparated`, 20260504 is one too."""
+    for found in filter(None, map((_DATE_OR_DIGITS if unseparated else _DATE).search, places)):
+        with suppress(ValueError):
+            return date(*map(int, filter(None, found.groups())))
+    return None
 
 
 def digest(*parts: object) -> str:

@@ -11,14 +11,10 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from ...wiki.errors import WikimemError
+from ...wiki.limits import ARCHIVE_ANY_EXPANSION, ARCHIVE_EXPANSION, ARCHIVE_TEXT, FOLDER_DEPTH, MEGABYTE, check_size
 from ...wiki.text import decode, one_line
 
-MEGABYTE = 1_000_000
-MOST_BYTES = 500 * MEGABYTE
 TEXT_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".vtt", ".srt", ".log", ".md", ".markdown", ".txt")
-_MOST_EXPANDED = 4000 * MEGABYTE
-_MOST_EXPANSION = 200
-_ANY_EXPANSION = 20 * MEGABYTE
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
 
@@ -35,22 +31,19 @@ class Entry:
             return decode(file.read(self.size), self.name)  # bounded, since an archive can lie about a size
 
 
-def check_size(size: int, name: str, limit: int = MOST_BYTES) -> None:
-    if size > limit:
-        raise WikimemError(f"{name} is too large: the limit is {limit // MEGABYTE} MB. Split it, or export less.")
-
-
 def is_archive(start: bytes) -> bool:
     return start.startswith((b"PK\x03\x04", b"PK\x05\x06"))
 
 
 def folder_entries(folder: Path, inside: str = "") -> Iterator[Entry]:
+    if inside.count("/") > FOLDER_DEPTH:
+        raise WikimemError(f"{folder} is more than {FOLDER_DEPTH} folders deep. Move it up, or ingest it by itself.")
     with os.scandir(folder) as found:
         children = sorted((child for child in found if not _is_hidden(child.name)), key=lambda child: child.name)
     for child in children:
         if child.is_dir(follow_symlinks=False):
             yield from folder_entries(Path(child.path), f"{inside}{child.name}/")
-        elif child.is_file():
+        elif os.path.isfile(child):  # noqa: PTH113  # unlike the entry's own test, it does not raise on a link that loops
             yield file_entry(Path(child.path), inside)
 
 
@@ -88,10 +81,10 @@ def _check_members(members: list[zipfile.ZipInfo], packed: int, name: str) -> No
     if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
         raise WikimemError(f"{name} is compressed by a method other than Deflate. Unpack it, and ingest the folder.")
     expanded = sum(member.file_size for member in members)
-    if expanded > min(_MOST_EXPANDED, max(_ANY_EXPANSION, _MOST_EXPANSION * packed)):
+    if expanded > min(ARCHIVE_TEXT, max(ARCHIVE_ANY_EXPANSION, ARCHIVE_EXPANSION * packed)):
         raise WikimemError(
             f"{name} is too large: it would expand to {expanded // MEGABYTE:,} MB of text, and the limit is "
-            f"{_MOST_EXPANSION} times an archive's size, up to {_MOST_EXPANDED // MEGABYTE:,} MB. "
+            f"{ARCHIVE_EXPANSION} times an archive's size, up to {ARCHIVE_TEXT // MEGABYTE:,} MB. "
             "If you trust it, unpack it and ingest the folder."
         )
 

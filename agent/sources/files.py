@@ -9,14 +9,14 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import IO
 
 from ...wiki.errors import WikimemError, explaining_os_errors
+from ...wiki.limits import INPUT_FILE as MOST_BYTES
+from ...wiki.limits import check_size
 from ...wiki.text import decode, one_line
 from . import slack
 from .entries import (
-    MOST_BYTES,
     TEXT_SUFFIXES,
     Entry,
     archive_entries,
-    check_size,
     file_entry,
     folder_entries,
     is_archive,

@@ -5,9 +5,10 @@ import unicodedata
 from pathlib import PurePath
 
 from ...wiki.errors import WikimemError
+from ...wiki.inline import without_pictures
+from ...wiki.limits import PAGE_TEXT, check_length
 from .chatgpt import chats_in, read_chatgpt
 from .csv_chat import find_header, read_csv_chat
-from .entries import MEGABYTE, check_size
 from .json_chat import is_json, json_values, read_json_chat
 from .kakao import is_kakao, read_kakao
 from .logs import read_log
@@ -24,7 +25,6 @@ KINDS = (
 _JSON_LINES = (".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv")
 _NOTES = (".md", ".markdown", ".txt", "")
-_LONGEST_NOTE = 10 * MEGABYTE
 
 
 def read_text(saved: str, name: str, origin: str, selection: Selection) -> list[Conversation]:
@@ -44,7 +44,7 @@ def read_text(saved: str, name: str, origin: str, selection: Selection) -> list[
     if suffix not in _TABLES and (messages := read_log(text, name)) is not None:
         return [Conversation(origin, "chat", messages)]
     if suffix in _NOTES:
-        check_size(len(saved.encode(errors="ignore")), f"The note {name}", _LONGEST_NOTE)
+        check_length(without_pictures(saved), f"The note {name}", PAGE_TEXT)
         return [Conversation(origin, "note", tuple(read_note(saved, name)))]
     if suffix in _TABLES:
         raise NotChatError(f'{name} has no column of messages. Give it a header row such as "time,speaker,text".')

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 
-from ...wiki.text import shorten
+from ...wiki.text import first_date, shorten
 from ..redaction import redact
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -40,7 +40,6 @@ _BETWEEN = r"(?:,?\s{1,3}(?:at\s)?|T)"
 _MOMENT = re.compile(rf"{_DATE}(?:{_BETWEEN}{_CLOCK})?", re.I)
 _CLOCK_ALONE = re.compile(_CLOCK, re.I)
 _EPOCH = re.compile(r"(\d{9,10})(?:(?:\d{3}){0,3}|\.\d+)")
-_DATE_IN_TEXT = re.compile(r"(?<!\d)(\d{4})(?:[-./_]|년) ?(\d\d?)(?:[-./_]|월) ?(\d\d?)(?!\d)")
 
 # For use inside the readers' own patterns.
 DATE, CLOCK = (f"(?i:{re.sub(r'[?]P<[a-z_]+>', '?:', pattern)})" for pattern in (_DATE, _CLOCK))
@@ -97,11 +96,9 @@ def is_clock(value: str) -> bool:
 
 
 def date_in(*places: str) -> datetime | None:
-    """The first date, written year first, in a title or a file's name."""
-    for found in filter(None, map(_DATE_IN_TEXT.search, places)):
-        with suppress(ValueError):
-            return datetime(int(found[1]), int(found[2]), int(found[3]), tzinfo=UTC)
-    return None
+    """The date in a title or a file's name. It is part of each message's identity, so 20260504 must stay none."""
+    day = first_date(*places)
+    return datetime(day.year, day.month, day.day, tzinfo=UTC) if day else None
 
 
 def _readings(numbers: str) -> dict[str, date]:
