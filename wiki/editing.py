@@ -38,7 +38,7 @@ def edit_page(
     editor = _Editor(page)
     add_related(editor.layout, related)
     text = editor.apply(edits)
-    _check(Page(path, text), edits)
+    _check(page, Page(path, text), edits)
     return encoded_like(data, text)
 
 
@@ -77,12 +77,22 @@ def add_related(layout: Layout, related: Sequence[Reference]) -> None:
         layout.related += [f"- {write_reference(link, page.path)}" for link in links.values()]
 
 
-def _check(page: Page, edits: Sequence[Edit]) -> None:
+def _check(old: Page, page: Page, edits: Sequence[Edit]) -> None:
     written = {entry.fact.id for entry in page.entries if entry.fact.sources}
     if any(edit.fact.id not in written for edit in edits if edit.new_sources):
         raise WikimemError(
             f"{page.path} would not show the new fact: a code fence or HTML comment seems to be left open "
             f"before line {len(page.lines)}. Close it and try again."
+        )
+    require_facts_kept(old, page)
+
+
+def require_facts_kept(old: Page, new: Page, but: str = "") -> None:
+    kept = {entry.fact.id for entry in new.entries} | {but}
+    if lost := next((entry for entry in old.entries if entry.fact.id not in kept), None):
+        raise WikimemError(
+            f"{old.path}, line {lost.block.first}: {lost.fact.id} would no longer read as a fact after this change. "
+            'Make it a list item of its own, starting with "- ", and try again.'
         )
 
 
@@ -136,6 +146,7 @@ class _Editor:
 
     def _put_in_place(self, entry: Entry, successor: str | None) -> None:
         """A correction takes the old fact's line, so the diff shows the two side by side."""
-        bullet = BULLET.match(self.page.lines[entry.block.first - 1])
-        line = (bullet[0] or "- ") + successor + self.layout.newline if successor and bullet else ""
-        self.layout.rewrite(entry.block, line)
+        if successor and (bullet := BULLET.match(self.layout.lines[entry.block.first - 1])):
+            self.layout.rewrite(entry.block, (bullet[0] or "- ") + successor + self.layout.newline)
+        else:
+            self.layout.take_item(entry.block)

@@ -21,7 +21,7 @@ HEADING = 10_000
 FOLDER_DEPTH = 100
 MARKDOWN_DEPTH = 100  # a quote takes one, and a list two
 YAML_DEPTH = 100
-JSON_DEPTH = 200  # read for certain; the decoder gives up where Python's stack ends
+JSON_DEPTH = 500
 
 # Lines of a quote, after which one that lacks its ">" ends it.
 LAZY_QUOTE = 100

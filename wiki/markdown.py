@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from markdown_it import MarkdownIt
@@ -33,6 +34,8 @@ _PARSER = (
 _PARSER.block.ruler.before("table", "too_deep", _too_deep)
 _PARSER.block.ruler.push("ends_long_quote", _ends_long_quote, {"alt": ["blockquote"]})
 
+_LONG = 10_000  # shorter pages are quick to parse, and would push the long ones out of the cache
+
 Kind = Literal["heading", "paragraph", "code", "html", "row", "footnote"]
 
 
@@ -58,6 +61,16 @@ class Document:
 
 
 def parse(text: str) -> Document:
+    """A write, its check and the index each read the same text. They share the result, so none may change it."""
+    return _parse_long(text) if len(text) > _LONG else _parse(text)
+
+
+@lru_cache(maxsize=4)
+def _parse_long(text: str) -> Document:
+    return _parse(text)
+
+
+def _parse(text: str) -> Document:
     lines = split_lines(text)
     header = read_front_matter(lines)
     tokens = _PARSER.parse("\n" * header.length + "".join(lines[header.length :]))

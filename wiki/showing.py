@@ -18,7 +18,7 @@ _DRAWING_FRAME = re.compile(r"==⚠ +Switch to EXCALIDRAW VIEW|(?:Excalidraw Dat
 def shown_blocks(page: Page) -> list[Block]:
     """The current blocks, with each line still on its line. A fact is always shown, and as it stands."""
     facts, blocks = {entry.block.first for entry in page.entries}, []
-    for block in without_comments(page):
+    for block in _without_comments(page):
         text = block.text
         if block.kind == "html" and (unseen := _UNSEEN_HTML.match(text)):
             text = _blank(unseen[0]) + text[unseen.end() :]
@@ -29,7 +29,12 @@ def shown_blocks(page: Page) -> list[Block]:
     return blocks
 
 
-def without_comments(page: Page) -> list[Block]:
+def commented_out(page: Page) -> set[int]:
+    """The first lines of the blocks that stand wholly inside a comment."""
+    return {block.first for block in page.current_blocks()} - {block.first for block in _without_comments(page)}
+
+
+def _without_comments(page: Page) -> list[Block]:
     """The current blocks less Obsidian's %%comments%%, which may span several. One that is never closed is text."""
     blocks, facts = page.current_blocks(), {entry.block.first for entry in page.entries}
     hidden: dict[int, list[tuple[int, int]]] = {}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ...wiki.errors import WikimemError
+from ...wiki.limits import INPUT_FILE
 from . import kakao
 from .message import Message
 from .records import column, fields_among, read_records
@@ -70,6 +71,7 @@ def read_csv_chat(text: str, header: Header, name: str) -> dict[str, list[Messag
 def _rows(text: str, header: Header, name: str) -> Iterator[tuple[int, list[str]]]:
     first = line = header.line + 2
     lines = islice(io.StringIO(text), header.line + 1, None)
+    csv.field_size_limit(max(csv.field_size_limit(), INPUT_FILE))  # its own is less than one long message
     # Strict, or one quote left open would swallow the rest of the file.
     reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
     try:

@@ -21,7 +21,7 @@ from .entries import (
     folder_entries,
     is_archive,
 )
-from .message import Conversation, NotChatError
+from .message import Conversation, NotChatError, require_within_limit
 from .recognising import KINDS, read_text, unknown_kind
 from .selection import PUBLIC, Selection
 
@@ -36,23 +36,31 @@ _log = logging.getLogger("wikimem")
 
 def read_conversations(path: Path, selection: Selection = PUBLIC) -> list[Conversation]:
     with explaining_os_errors(f"read {path}"):
-        if channel := _read_part_of_slack_export(path, selection):
-            return channel
-        if path.is_dir():
-            return _read_entries(list(folder_entries(path)), str(path), path.resolve().name, selection)
-        with path.open("rb") as file:
-            if path.is_file():  # not a pipe, which can be read only once
-                if is_archive(file.peek(4)):
-                    return _read_archive(file, str(path), selection)
-                check_size(path.stat().st_size, str(path))
-            data = file.read(MOST_BYTES + 1)
-        return _read_bytes(data, str(path), _origin(path.name, path.resolve().parent.name), selection)
+        conversations = _read_path(path, selection)
+    require_within_limit(conversations, str(path))
+    return conversations
 
 
 def read_data(data: bytes, name: str, selection: Selection = PUBLIC) -> list[Conversation]:
     """`name` stands in for a file's, in errors and in footnotes."""
     with explaining_os_errors(f"read {name}"):
-        return _read_bytes(data, name, one_line(name), selection)
+        conversations = _read_bytes(data, name, one_line(name), selection)
+    require_within_limit(conversations, name)
+    return conversations
+
+
+def _read_path(path: Path, selection: Selection) -> list[Conversation]:
+    if channel := _read_part_of_slack_export(path, selection):
+        return channel
+    if path.is_dir():
+        return _read_entries(list(folder_entries(path)), str(path), path.resolve().name, selection)
+    with path.open("rb") as file:
+        if path.is_file():  # not a pipe, which can be read only once
+            if is_archive(file.peek(4)):
+                return _read_archive(file, str(path), selection)
+            check_size(path.stat().st_size, str(path))
+        data = file.read(MOST_BYTES + 1)
+    return _read_bytes(data, str(path), _origin(path.name, path.resolve().parent.name), selection)
 
 
 def _read_bytes(data: bytes, name: str, origin: str, selection: Selection) -> list[Conversation]:

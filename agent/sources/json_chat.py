@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...wiki.errors import WikimemError
+from ...wiki.limits import JSON_DEPTH
 from ...wiki.text import digest
 from .message import Message, NotChatError
 from .records import column, fields_among, read_records
@@ -31,6 +32,8 @@ def json_values(text: str, name: str) -> list[tuple[int, Any]]:
         line, start = line + text.count("\n", start, at), at
         try:
             value, at = _DECODER.raw_decode(text, start)
+            if at - start > 2 * JSON_DEPTH:
+                _require_shallow(value)
         except json.JSONDecodeError as error:
             # An object that is cut short is only noticed on the next line.
             place = (
@@ -40,10 +43,22 @@ def json_values(text: str, name: str) -> list[tuple[int, Any]]:
                 f"{name}, line {place}: not valid JSON ({error.msg.removesuffix(' at')}). "
                 f"Export it again, or mend that line; a message looks like {_EXAMPLE}"
             ) from None
-        except (ValueError, RecursionError):
-            raise WikimemError(f"{name}, line {line}: nested too deeply, or a number is too long. Mend it.") from None
+        except RecursionError:
+            raise WikimemError(f"{name}, line {line}: nested too deeply, over {JSON_DEPTH} levels. Mend it.") from None
+        except ValueError:
+            raise WikimemError(f"{name}, line {line}: a number is too long. Put it in double quotes.") from None
         values.append((line, value))
     return values
+
+
+def _require_shallow(value: object) -> None:
+    """The decoder's own limit is what is left of the stack, and code that reads a value needs some too."""
+    level = [value] if isinstance(value, list | dict) else []
+    for _ in range(JSON_DEPTH):
+        inside = (item for each in level for item in (each.values() if isinstance(each, dict) else each))
+        if not (level := [item for item in inside if isinstance(item, (list, dict))]):
+            return
+    raise RecursionError
 
 
 def read_json_chat(values: list[tuple[int, Any]], name: str, *, is_lines: bool) -> dict[str, list[Message]]:

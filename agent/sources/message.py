@@ -7,6 +7,7 @@ from typing import Literal
 
 from ...wiki.errors import WikimemError
 from ...wiki.facts import Source
+from ...wiki.limits import MESSAGE, check_length
 from ...wiki.text import digest, shorten
 from ..redaction import redact
 
@@ -41,6 +42,17 @@ class NotChatError(WikimemError):
     """A file of some other kind, as against a damaged one. In a folder it is left out, and the rest is read."""
 
 
+def require_within_limit(conversations: Iterable[Conversation], name: str) -> None:
+    for conversation in conversations:
+        for number, message in enumerate(conversation.messages, 1):
+            if len(message.text) > MESSAGE:
+                said = "".join(
+                    [f" by {message.speaker}" * bool(message.speaker), f" at {message.time}" * bool(message.time)]
+                )
+                place = name if name.endswith(conversation.origin) else f"{name}, {conversation.origin}"
+                check_length(message.text, f"{place}, message {number}{said}")
+
+
 def identified(messages: Iterable[Message], chat: str = "") -> tuple[Message, ...]:
     """Give each message that has no id one that a longer export of `chat` gives it too: never its position."""
     known: list[Message] = []
@@ -48,7 +60,8 @@ def identified(messages: Iterable[Message], chat: str = "") -> tuple[Message, ..
     for message in messages:
         if not message.id:
             # Ids are published, and a weak password could be guessed from its hash.
-            said = digest(message.speaker, redact(message.text, known[-1].text if known else "")[0])
+            text = message.text[: MESSAGE + 1]  # a longer one is about to be refused
+            said = digest(message.speaker, redact(text, known[-1].text if known else "")[0])
             # With no time of day, only the message before it tells one "30 days" from another.
             clock = f"{message.time:%H%M%S%z}" if message.time else _BARE_DATE
             place = previous if clock == _BARE_DATE else f"{message.time:%Y%m%d%H%M%S}"

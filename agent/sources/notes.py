@@ -9,6 +9,7 @@ from pathlib import PurePath
 from ...wiki.inline import plain
 from ...wiki.markdown import Block
 from ...wiki.page import Page
+from ...wiki.showing import commented_out
 from ...wiki.text import digest, one_line
 from ..redaction import names_a_secret, unwrap_keys
 from .message import Message
@@ -48,9 +49,10 @@ def _messages(page: Page) -> Iterator[Message]:
     tops = [block.text for block in page.blocks if block.kind == "heading" and block.depth == 1]
     title = tops if len(tops) == 1 else []  # a lone top heading names the note, not a section
     lead_ins: list[tuple[int, str]] = []  # "Decided:" is a heading to the list under it
+    hidden = commented_out(page)
     for block in page.current_blocks():
         lead_ins = [] if block.kind == "heading" else [lead for lead in lead_ins if lead[0] < block.depth]
-        if block.kind not in ("paragraph", "row") or block.first in facts:
+        if block.kind not in ("paragraph", "row") or block.first in facts or block.first in hidden:
             continue
         sections = [one_line(plain(heading)) for heading in block.headings if heading not in title]
         for text in _statements(block):

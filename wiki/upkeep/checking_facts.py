@@ -1,5 +1,7 @@
 """The checks on facts: conflicts, duplicates, and marks and footnotes that have lost their other half."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..forgotten import Markers, folded
@@ -36,8 +38,9 @@ def check_facts(pages: Sequence[Page], markers: Markers) -> Iterator[Finding]:
         yield from _references(entry, by_id)
     used = {label for entry in entries for label in entry.labels}
     for page in pages:
+        marks = Counter(re.findall(r"\[\^([^\[\]]+)\]", "".join(page.lines)))
         for label in page.sources.keys() - used:
-            if "".join(page.lines).count(f"[^{label}]") == 1:
+            if marks[label] == 1:
                 message = f"No fact uses the source [^{label}], and its quotation is still here. Delete it."
                 yield Finding(page.path, page.footnotes[label].first, "warning", "source", message)
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 
-from ..editing import new_page, require_sound_front_matter
+from ..editing import new_page, require_facts_kept, require_sound_front_matter
 from ..edition import Edition
 from ..errors import WikimemError
 from ..facts import read_line, requoted
@@ -29,7 +29,7 @@ def erase(edition: Edition, fact_id: str, marker_names: Collection[str], heir: R
     for page in edition.pages():
         layout = Layout(page)
         for block in [entry.block for entry in page.entries if entry.fact.id == fact_id]:
-            layout.take(block.first, block.last)
+            layout.take_item(block)
         for block in (block for block in page.blocks if block.kind == "footnote"):
             source = page.sources.get(block.label)
             if block.label in labels or re.fullmatch(rf"{fact_id}(-\d+)?", block.label):
@@ -37,6 +37,7 @@ def erase(edition: Edition, fact_id: str, marker_names: Collection[str], heir: R
             elif source and (scrubbed := markers.scrub(source)) != source:
                 layout.rewrite(block, requoted(layout.raw(block), scrubbed.quote))
         edition.put(page.path, layout.text())
+        require_facts_kept(page, edition.page(page.path) or page, but=fact_id)
     repoint_all(edition, {fact_id: None}, heir)
     edition.files |= {FOLDER + name: b"" for name in marker_names}
 
