@@ -11,7 +11,8 @@ from .errors import WikimemError
 
 # Markdown ends a line at these alone; str.splitlines also breaks at U+2028 and form feeds.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_CONTROL = re.compile("\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+COLOUR_CODE = re.compile("\x1b\\[[0-9;]*[A-Za-z]")
+_CONTROL = re.compile(f"{COLOUR_CODE.pattern}|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _HANGUL = re.compile("[가-힣]")
 # Korean puts Hanja before a word's Hangul, and never has use for the archaic letters.
 _NOT_KOREAN = re.compile("[가-힣][\u3164-\u318e\u4e00-\u9fff\uf900-\ufaff]")
@@ -32,7 +33,9 @@ def decode(data: bytes, name: str) -> str:
     except UnicodeDecodeError:
         if text := _as_korean(data):
             return text
-    raise WikimemError(f"{name} is not text in UTF-8, UTF-16 (with a BOM) or CP949. Save it as UTF-8.")
+    nul = data.find(b"\0")
+    cause = f" (byte {nul + 1:,} is NUL)" if nul >= 0 else ""
+    raise WikimemError(f"{name} is not text in UTF-8, UTF-16 (with a BOM) or CP949{cause}. Save it as UTF-8.")
 
 
 def _as_korean(data: bytes) -> str | None:

@@ -57,6 +57,8 @@ def archive_entries(file: IO[bytes], name: str) -> Iterator[list[Entry]]:
     with _explaining_damage(name):
         archive = zipfile.ZipFile(file)
     with archive, _explaining_damage(name):
+        if any(member.header_offset < 0 for member in archive.infolist()):
+            raise zipfile.BadZipFile
         members = {_member_path(member): member for member in archive.infolist() if member.filename[-1:] not in "/"}
         members = {path: member for path, member in members.items() if not any(map(_is_hidden, path.parts))}
         _check_members([m for path, m in members.items() if path.suffix.lower() in TEXT_SUFFIXES], packed, name)

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from ...wiki.errors import WikimemError
 from ...wiki.inline import without_pictures
 from ...wiki.limits import PAGE_TEXT, check_length
+from ...wiki.text import COLOUR_CODE
 from .chatgpt import chats_in, read_chatgpt
 from .csv_chat import find_header, read_csv_chat
 from .json_chat import is_json, json_values, read_json_chat
@@ -32,7 +33,7 @@ def read_text(saved: str, name: str, origin: str, selection: Selection) -> list[
     suffix, text = PurePath(name).suffix.lower(), re.sub(r"\r\n?", "\n", saved).lstrip("\ufeff")
     if is_json(text):
         return _read_json(text, name, origin, selection)
-    text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
+    text = unicodedata.normalize("NFC", COLOUR_CODE.sub("", text)).replace("\xa0", " ")
     if is_transcript(text):
         return [Conversation(origin, "chat", read_transcript(text, name))]
     if is_kakao(text):
@@ -46,6 +47,8 @@ def read_text(saved: str, name: str, origin: str, selection: Selection) -> list[
     if suffix in _NOTES:
         check_length(without_pictures(saved), f"The note {name}", PAGE_TEXT)
         return [Conversation(origin, "note", tuple(read_note(saved, name)))]
+    if not text.strip():
+        raise NotChatError(f"{name} is empty. Export it again.")
     if suffix in _TABLES:
         raise NotChatError(f'{name} has no column of messages. Give it a header row such as "time,speaker,text".')
     if suffix in (".vtt", ".srt"):

@@ -4,7 +4,9 @@ git's own revert gives up when a person has typed on the very next line, and on 
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import accumulate
 
 from ..editing import editable_text, encoded_like
 from ..errors import WikimemError
@@ -27,7 +29,7 @@ def revert(path: str, before: bytes | None, after: bytes | None, current: bytes 
         old = new[: next((n for n, line in enumerate(new, 1) if line.startswith("# ")), 0)]  # the header stays
     places, edges = _aligned(new, now)
     removed, inserted = set[int](), defaultdict[int, list[str]](list)
-    for tag, start, end, old_start, old_end in SequenceMatcher(None, new, old, autojunk=False).get_opcodes():
+    for tag, start, end, old_start, old_end in _differences(new, old):
         if tag == "equal":
             continue
         if lost := next((new[n] for n in range(start, end) if n not in places and _is_substance(new[n])), None):
@@ -57,11 +59,37 @@ def _is_substance(line: str) -> bool:
     return bool(line.strip()) and not line.startswith("#")
 
 
+def _differences(one: list[str], other: list[str]) -> Iterator[tuple[str, int, int, int, int]]:
+    """difflib's opcodes. It is quadratic in a page's blank lines, so it gets only what lies between fixed points."""
+    start = other_start = 0
+    for end, other_end in [*_fixed_points(one, other), (len(one), len(other))]:
+        if one[start:end] == other[other_start:other_end]:
+            yield "equal", start, end, other_start, other_end
+        else:
+            matcher = SequenceMatcher(None, one[start:end], other[other_start:other_end], autojunk=False)
+            for tag, a, b, c, d in matcher.get_opcodes():
+                yield tag, start + a, start + b, other_start + c, other_start + d
+        start, other_start = end, other_end
+
+
+def _fixed_points(one: list[str], other: list[str]) -> list[tuple[int, int]]:
+    """Lines that stand once on either side, in the same order, and amid the same neighbours."""
+    counts, other_counts, places = Counter(one), Counter(other), {line: at for at, line in enumerate(other)}
+    pairs = [(at, places[line]) for at, line in enumerate(one) if counts[line] == 1 == other_counts[line]]
+    lowest_after = list(accumulate((at for _, at in reversed(pairs)), min))[::-1]
+    highest_before = accumulate((at for _, at in pairs), max)
+    return [
+        (at, other_at)
+        for (at, other_at), low, high in zip(pairs, lowest_after, highest_before, strict=True)
+        if low == other_at == high and one[at - 1 : at + 2] == other[other_at - 1 : other_at + 2]
+    ]
+
+
 def _aligned(then: list[str], now: list[str]) -> tuple[dict[int, int], dict[int, int]]:
     """Where each line that is still there stands now, and where each gap between lines is."""
     places: dict[int, int] = {}
     edges = {0: 0}
-    for tag, start, end, now_start, now_end in SequenceMatcher(None, then, now, autojunk=False).get_opcodes():
+    for tag, start, end, now_start, now_end in _differences(then, now):
         for n in range(start, end):
             edges[n + 1] = now_end if n + 1 == end else min(now_start + n + 1 - start, now_end)
             if tag == "equal":
