@@ -11,6 +11,8 @@ import Stemmer
 _WORD = re.compile(
     r"[가-힣]+|[\u3040-\u30ff\u4e00-\u9fff]+|\d+|[^\W\d_가-힣\u3040-\u30ff\u4e00-\u9fff]+(?:\d+\b)?(?:\+\+|#)?"
 )
+# "S3에" is "s3" with a particle, but in "API2개" the number is a word of its own, so pages are indexed both ways.
+_NUMBERED_NAME = re.compile(r"(?<![A-Za-z])[A-Za-z]++\d++(?=[가-힣])")
 _SYLLABIC = re.compile(r"[가-힣\u3040-\u30ff\u4e00-\u9fff]")
 _CONTRACTION = re.compile(r"(?<=[a-z])['’](?:s|re|ll|ve|d|m|t)\b")
 _KOREAN_ENDING = re.compile(
@@ -42,11 +44,12 @@ def index_terms(text: str) -> list[str]:
         terms += _pairs(word) if _SYLLABIC.match(word) else [_stem(word)]
         if _SHORT_KOREAN.fullmatch(word):
             terms.append(word[0])
-    return terms
+    return terms + [_stem(name.lower()) for name in _NUMBERED_NAME.findall(unicodedata.normalize("NFKC", text))]
 
 
 def query_terms(text: str) -> list[str]:
     """The distinct terms of the words that carry meaning, or of all words where none does."""
+    text = _NUMBERED_NAME.sub(r"\g<0> ", unicodedata.normalize("NFKC", text))
     terms = [term for word in content_words(text) for term in (_pairs(word) if _SYLLABIC.match(word) else [word])]
     return list(dict.fromkeys(terms or index_terms(text)))
 

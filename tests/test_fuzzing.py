@@ -51,11 +51,11 @@ VALUES = [
 ]
 PAGE = (ROOT / "docs/page-format.md").read_text("utf-8").split("```markdown\n")[1].split("```")[0]
 TEXTS = {
-    "a.md": '---\ndate: "2026-05-04"\ntags: [a, b]\n---\n# Sync\nDate: 2026-05-04\n\n- Ana: [[b#c|d]] %%e%%\n\n|a|\n|-|\n|b|\n',
+    "a.md": '---\ndate: "2026-05-04"\ntags: [a, b]\n---\n# Sync\n- Ana: [[b#c|d]] %%e%%\n\n|a|\n|-|\n|b|\n',
     "a.csv": 'Date,User,Message\n2026-05-04 09:31:00,Ana,"a, b"\n13/05/2026 2:05 PM,보라,네\n',
     "a.log": "May 4, 2026\n[09:31] Ana: the cap?\n4 Sep 2026 09:32 +09:00 <bo> 150, thanks\n",
     "a.vtt": "WEBVTT\n\n1\n00:01.000 --> 00:02.000\n<v Ana>We &amp; they\n\n00:02.000 --> 00:03.000\nBo: go.\n",
-    "pc.txt": "방 님과 카카오톡 대화\n저장한 날짜 : 2026-05-04\n\n--- 2026년 5월 4일 월요일 ---\n[보라] [오후 2:05] 네\n",
+    "pc.txt": "방 님과 카카오톡 대화\n저장한 날짜 : 2026-05-04\n\n--- 2026년 5월 4일 ---\n[보라] [오후 2:05] 네\n",
     "phone.txt": "2026년 5월 4일 오후 2:05, 보라 : 네\n\n2026년 5월 5일 화요일\n2026. 5. 5. 14:05, 민 : 좋아요\n",
 }
 POST = {"type": "message", "ts": "1777880000.1", "user": "U1", "text": "<@U1> <#C1>", "user_profile": {"name": "a"}}
@@ -119,7 +119,7 @@ def test_damaged_pages(tmp_path):
             assert plain(block.text).count("\n") == block.text.count("\n")
         about = metadata(page)
         assert " ".join([page.title, page.problem or "", *about.tags, *index_terms(about.names + text)]).encode()
-        assert set(query_terms(page.title)) - {""} == set(query_terms(page.title))
+        assert all(query_terms(page.title))
         markers = Markers(name for entry in page.entries[:1] for name in marker_names(entry.fact, []))
         assert all(found.line > 0 for found in [*check_facts([page], markers), *check_links([page], targets)])
         facts += len(page.entries)

@@ -13,6 +13,7 @@ from .errors import WikimemError
 from .facts import Fact, Source, marks, read_line, write_footnote, write_history_line, write_line
 from .inline import escape
 from .layout import BULLET, Layout
+from .limits import PAGE_FILE, check_size
 from .page import Entry, Page
 from .references import Reference, write_conflicts, write_reference
 
@@ -33,11 +34,13 @@ def edit_page(
 ) -> bytes:
     """The page's bytes with the edits made; `data` is None for a page that does not exist yet."""
     data = data or new_page(title).encode()
+    check_size(len(data), path, PAGE_FILE)
     page = Page(path, editable_text(path, data))
     require_sound_front_matter(page)
     editor = _Editor(page)
     add_related(editor.layout, related)
     text = editor.apply(edits)
+    check_size(len(text.encode()), path, PAGE_FILE)  # or the fact would stand where nothing reads it
     _check(page, Page(path, text), edits)
     return encoded_like(data, text)
 

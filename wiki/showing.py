@@ -1,4 +1,4 @@
-"""What a reader of a page sees of its blocks: no comments, scripts, block ids or callout marks."""
+"""What a reader of a page sees of its blocks: no comments, scripts, block ids, callout marks or pictures."""
 
 import re
 from collections.abc import Iterator
@@ -12,6 +12,8 @@ from .references import BLOCK_ID
 _COMMENT_MARK = re.compile(rf"\\.|{CODE_SPAN}|(?P<mark>%%)")
 _UNSEEN_HTML = re.compile(r"(?is)\s*(?:<!--.*?-->|<(script|style)\b.*?</\1>)")
 _CALLOUT = re.compile(r"\A\[![\w-]+(?:\|[^\]\n]*)?\](?![(\[])[+-]?[ \t]*")
+_WIKILINK = re.compile(rf"\\.|{CODE_SPAN}|(?P<embed>!)?\[\[(?P<target>[^\[\]|\n]++)(?P<alias>\|[^\[\]\n]*+)?\]\]")
+_PICTURE_OR_SOUND = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp|bmp|avif|mp[34]|m4a|wav|webm|mov)\Z")
 _DRAWING_FRAME = re.compile(r"==⚠ +Switch to EXCALIDRAW VIEW|(?:Excalidraw Data|Text Elements)\Z")
 
 
@@ -24,6 +26,7 @@ def shown_blocks(page: Page) -> list[Block]:
             text = _blank(unseen[0]) + text[unseen.end() :]
         elif block.kind == "paragraph" and block.first not in facts:
             text = BLOCK_ID.sub("", _CALLOUT.sub("", text))
+            text = _WIKILINK.sub(_named, text) if "[[" in text else text
         if not ("excalidraw-plugin" in page.front_matter and _DRAWING_FRAME.match(text)):
             blocks.append(block if text == block.text else replace(block, text=text))
     return blocks
@@ -62,6 +65,15 @@ def _comments(blocks: list[Block], facts: set[int]) -> Iterator[tuple[tuple[int,
                 opened = None
             elif not before.isdigit():
                 opened = (at, start)
+
+
+def _named(link: re.Match[str]) -> str:
+    """An embedded page is searched where it stands, so here it is only a link. A picture's name says nothing."""
+    if not (target := link["target"]):
+        return link[0]
+    if link["embed"] and _PICTURE_OR_SOUND.search(target):
+        return re.sub(r"\|\d+(?:x\d+)?$", "", link["alias"] or "").lstrip("|")
+    return "[[" + re.sub(r"#\^?", " > ", target).removeprefix(" > ") + (link["alias"] or "") + "]]"
 
 
 def _without(block: Block, spans: list[tuple[int, int]]) -> Block:

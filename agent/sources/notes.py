@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import PurePath
 
 from ...wiki.inline import plain
@@ -24,6 +25,7 @@ _LABELS = re.compile(
 )
 _LEAD_IN = re.compile(r"(.{2,60}?)\s*(?::|--|\.\.\.|…)")
 _WRAPPED_LENGTH = 60
+_MOST_LEAD_INS = 10  # in a note with no blank lines, each stands above all that follow
 
 
 def read_note(text: str, name: str) -> list[Message]:
@@ -49,18 +51,20 @@ def _messages(page: Page) -> Iterator[Message]:
     tops = [block.text for block in page.blocks if block.kind == "heading" and block.depth == 1]
     title = tops if len(tops) == 1 else []  # a lone top heading names the note, not a section
     lead_ins: list[tuple[int, str]] = []  # "Decided:" is a heading to the list under it
-    hidden = commented_out(page)
+    hidden, words = commented_out(page), cache(lambda heading: one_line(plain(heading)))
     for block in page.current_blocks():
         lead_ins = [] if block.kind == "heading" else [lead for lead in lead_ins if lead[0] < block.depth]
         if block.kind not in ("paragraph", "row") or block.first in facts or block.first in hidden:
             continue
-        sections = [one_line(plain(heading)) for heading in block.headings if heading not in title]
+        above = (page.title, *(words(heading) for heading in block.headings if heading not in title))
+        place = "\0".join([*above, *(f"{lead}:" for _, lead in lead_ins)])  # as `digest` would join them
         for text in _statements(block):
             if lead_in := _LEAD_IN.fullmatch(text):
                 lead_ins.append((block.depth, lead_in[1]))
+                place += f"\0{lead_in[1]}:"
             else:
-                headings = (page.title, *sections, *(f"{lead}:" for _, lead in lead_ins))
-                yield Message(digest(*headings, text)[:10], text, headings=headings)
+                headings = (*above, *(f"{lead}:" for _, lead in lead_ins[-_MOST_LEAD_INS:]))
+                yield Message(digest(place, text)[:10], text, headings=headings)
 
 
 def _statements(block: Block) -> list[str]:
@@ -68,15 +72,15 @@ def _statements(block: Block) -> list[str]:
     if block.kind == "row":
         cells = zip(plain(block.label).split(" | "), text.split(" | "), strict=False)
         return [one_line(", ".join(f"{column}: {cell}" for column, cell in cells if cell))] if block.label else []
-    lines: list[str] = []
+    lines: list[list[str]] = []
     wraps = False
     for line in map(one_line, text.split("\n")):
         if lines and (wraps or (block.opens_item and line[:1].islower())):
-            lines[-1] += f" {line}"
+            lines[-1].append(line)
         else:
-            lines.append(line)
+            lines.append([line])
         wraps = len(line) >= _WRAPPED_LENGTH and not line.endswith((".", "!", "?", ":"))
-    return [line for line in lines if any(map(str.isalnum, line))]
+    return [line for line in map(" ".join, lines) if any(map(str.isalnum, line))]
 
 
 def _speakers(messages: list[Message]) -> set[str]:
