@@ -48,7 +48,7 @@ def _start_observer(root: Path, hint: threading.Event) -> BaseObserver | None:
     try:
         observer.schedule(_Hints(root, hint), str(root), recursive=True)
         observer.start()
-    except OSError as error:
+    except (OSError, RecursionError) as error:  # the second from a thousand nested folders
         _log.warning("File events are not available (%s), so the pages are checked every second.", error)
         return None
     return observer

@@ -114,12 +114,14 @@ def test_after_random_changes_the_watched_index_equals_a_fresh_build(
         assert len(expected[0]) > 1
 
 
-@pytest.mark.parametrize("fault", ["cannot start", "dies"])
+@pytest.mark.parametrize("fault", ["cannot start", "too deep", "dies"])
 def test_without_file_events_it_polls(memory, root, monkeypatch, fault):
     class Faulty(Observer):
         def start(self):
             if fault == "cannot start":
                 raise OSError(28, os.strerror(28))
+            if fault == "too deep":
+                raise RecursionError
             super().start()
             for emitter in list(self.emitters):
                 emitter.stop()
