@@ -15,7 +15,7 @@ from .distil.report import Report, total
 from .reader import Reader
 from .redaction import redact
 from .sources.files import MOST_BYTES, Selection, read_conversations, read_data
-from .sources.message import Conversation, Message, identified
+from .sources.message import Conversation, Message, identified, require_within_limit
 from .workspace import Workspace
 
 Input = str | os.PathLike[str] | IO[bytes]
@@ -39,6 +39,7 @@ def ingest_files(
 def ingest_messages(
     reader: Reader, messages: Sequence[Message], team: str | None, origin: str, *, verbatim: bool, personal: bool
 ) -> Report:
+    require_within_limit([Conversation(origin, "chat", tuple(messages))], origin)
     said = (replace(message, text=tidy(message.text)) for message in messages if tidy(message.text))
     aware = (replace(m, time=m.time.astimezone()) if m.time and not m.time.tzinfo else m for m in said)
     conversation = Conversation(one_line(origin), "typed" if verbatim else "chat", identified(aware, origin))

@@ -16,6 +16,7 @@ from ..wiki.access import Audience, is_shown
 from ..wiki.draft import Draft
 from ..wiki.errors import WikimemError
 from ..wiki.facts import Fact
+from ..wiki.limits import check_length
 from ..wiki.names import name_keys
 from ..wiki.store import Wiki
 from ..wiki.text import digest, one_line, tidy
@@ -146,6 +147,7 @@ def now() -> datetime:
 
 def admit(text: str) -> str:
     """What a person typed, fit to be stored or sent to a model."""
+    check_length(text, "What you wrote")
     text, secrets = redact(tidy(text))
     if secrets:
         _log.warning("Removed %d secret%s from what you wrote.", secrets, "s" * (secrets > 1))

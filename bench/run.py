@@ -6,6 +6,7 @@ import platform
 import tempfile
 from pathlib import Path
 
+import growth
 import indexing
 import ingesting
 import scale
@@ -20,6 +21,7 @@ PARTS = {
     "cold": searching.cold,
     "scale": scale.search,
     "ingest": ingesting.chat,
+    "growth": growth.tenfold,
 }
 
 

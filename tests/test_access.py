@@ -183,12 +183,13 @@ def test_a_view_comes_from_the_owner_and_ends_with_the_wiki(root):
 
 
 def test_learn_tells_what_it_kept_and_that_write_can_be_undone_later(memory):
-    link, time = "https://chat.example/archives/C2/p1", datetime(2026, 3, 2, tzinfo=UTC)
+    link, time = "https://chat.example/archives/C2/p1?thread_ts=1.2&cid=C2", datetime(2026, 3, 2, tzinfo=UTC)
     said = [Message(link, "ok", "Ana", time)]
     assert memory.learn(said, "platform").facts == ()
     report = memory.learn(said, "platform", origin="#platform", verbatim=True)
     (source,) = report.facts[0].sources
     assert (source.message, source.origin, report.facts) == (link, "#platform", tuple(memory.facts()))
+    assert f"]({link})" in memory.page(report.facts[0].path).text
     memory.remember("Visitors sign in.", "office")
     memory.as_user("bo").undo(commit=report.commits[0])
     assert texts(memory.facts()) == ["Visitors sign in."]

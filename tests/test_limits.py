@@ -4,7 +4,7 @@ import pytest
 from support import ROOT, everything, snapshot, write
 from test_sources_support import messages, read
 
-from wikimem import WikimemError
+from wikimem import Message, WikimemError
 from wikimem.agent.sources.files import read_conversations
 from wikimem.wiki import limits
 from wikimem.wiki.files import list_pages
@@ -138,3 +138,11 @@ def test_the_docs_state_each_limit():
         if name.isupper() and name != "MEGABYTE":
             row = next(line for line in stated.split("\n") if f"`{name}`" in line)
             assert f"{value:,}" in row or f"{value // limits.MEGABYTE:,} MB" in row, name
+
+
+def test_an_oversize_message_is_refused_however_it_comes(memory):
+    text = "a " * limits.MESSAGE
+    for give in (memory.remember, memory.ask, lambda said: memory.learn([Message("", said)])):
+        with pytest.raises(WikimemError, match="too long"):
+            give(text)
+    assert (memory.facts(), memory.status().pending) == ([], ())

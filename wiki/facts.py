@@ -13,6 +13,7 @@ from .references import BLOCK_ID, LINK_TEXT, PART, Reference, read_references, w
 from .text import digest
 
 _TIME = r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d [+-]\d{4,6})?"
+_PERMALINK = re.compile(r"https?://[\w.:/?=&#-]+", re.ASCII)  # one that needs no escaping, and so reads back the same
 _FOOTNOTE = re.compile(
     rf"(?:(?P<speaker>.+?), )??(?:(?P<time>{_TIME}), )?"
     rf'\[(?P<origin>{LINK_TEXT})\]\((?P<target>[^()\s]*)\): "(?P<quote>.*)"'
@@ -138,7 +139,8 @@ def write_footnote(label: str, source: Source) -> str:
     speaker, origin = link_text(source.speaker), link_text(source.origin)
     speaker = re.sub(r"(\d{4})-", r"\1\\-", speaker)  # a name must not read as the time
     target = re.sub(r"[^\w.:@/-]", lambda found: quote(found[0], safe="").replace("~", "%7E"), source.message)
-    parts = [speaker, _write_time(source.time), f'[{origin}](message:{target}): "{escape(source.quote)}"']
+    target = source.message if _PERMALINK.fullmatch(source.message) else f"message:{target}"
+    parts = [speaker, _write_time(source.time), f'[{origin}]({target}): "{escape(source.quote)}"']
     return f"[^{label}]: " + ", ".join(filter(None, parts))
 
 
