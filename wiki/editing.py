@@ -10,9 +10,10 @@ from itertools import count, islice
 import yaml
 
 from .errors import WikimemError
-from .facts import Fact, Source, marks, write_footnote, write_history_line, write_line
+from .facts import Fact, Source, marks, read_line, write_footnote, write_history_line, write_line
 from .inline import escape
 from .layout import BULLET, Layout
+from .limits import PAGE_FILE, check_size
 from .page import Entry, Page
 from .references import Reference, write_conflicts, write_reference
 
@@ -33,12 +34,14 @@ def edit_page(
 ) -> bytes:
     """The page's bytes with the edits made; `data` is None for a page that does not exist yet."""
     data = data or new_page(title).encode()
+    check_size(len(data), path, PAGE_FILE)
     page = Page(path, editable_text(path, data))
     require_sound_front_matter(page)
     editor = _Editor(page)
     add_related(editor.layout, related)
     text = editor.apply(edits)
-    _check(Page(path, text), edits)
+    check_size(len(text.encode()), path, PAGE_FILE)  # or the fact would stand where nothing reads it
+    _check(page, Page(path, text), edits)
     return encoded_like(data, text)
 
 
@@ -77,12 +80,22 @@ def add_related(layout: Layout, related: Sequence[Reference]) -> None:
         layout.related += [f"- {write_reference(link, page.path)}" for link in links.values()]
 
 
-def _check(page: Page, edits: Sequence[Edit]) -> None:
+def _check(old: Page, page: Page, edits: Sequence[Edit]) -> None:
     written = {entry.fact.id for entry in page.entries if entry.fact.sources}
     if any(edit.fact.id not in written for edit in edits if edit.new_sources):
         raise WikimemError(
             f"{page.path} would not show the new fact: a code fence or HTML comment seems to be left open "
             f"before line {len(page.lines)}. Close it and try again."
+        )
+    require_facts_kept(old, page)
+
+
+def require_facts_kept(old: Page, new: Page, but: str = "") -> None:
+    kept = {entry.fact.id for entry in new.entries} | {but}
+    if lost := next((entry for entry in old.entries if entry.fact.id not in kept), None):
+        raise WikimemError(
+            f"{old.path}, line {lost.block.first}: {lost.fact.id} would no longer read as a fact after this change. "
+            'Make it a list item of its own, starting with "- ", and try again.'
         )
 
 
@@ -119,7 +132,8 @@ class _Editor:
         if edit.replaced_on and not (entry and entry.fact.outdated):
             text = entry.fact.text if entry else fact.text
             successor = Reference(edit.successor_path or path, fact.replaced_by) if fact.replaced_by else None
-            self.layout.history.append("- " + write_history_line(text, labels, edit.replaced_on, successor, path))
+            old = read_line(entry.block.text) if entry else None
+            self.layout.history.append("- " + write_history_line(text, labels, edit.replaced_on, successor, path, old))
             return entry
         if entry:
             self._extend(entry, new_labels, edit.conflicts)
@@ -135,6 +149,7 @@ class _Editor:
 
     def _put_in_place(self, entry: Entry, successor: str | None) -> None:
         """A correction takes the old fact's line, so the diff shows the two side by side."""
-        bullet = BULLET.match(self.page.lines[entry.block.first - 1])
-        line = (bullet[0] or "- ") + successor + self.layout.newline if successor and bullet else ""
-        self.layout.rewrite(entry.block, line)
+        if successor and (bullet := BULLET.match(self.layout.lines[entry.block.first - 1])):
+            self.layout.rewrite(entry.block, (bullet[0] or "- ") + successor + self.layout.newline)
+        else:
+            self.layout.take_item(entry.block)
