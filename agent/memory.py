@@ -276,7 +276,7 @@ class WikiMemory:
         The conversation so far is the stored `thread`, or else `earlier`: OpenAI-style messages, which are not stored.
         """
         scope = scope_of(teams, folders, tags, since, until, as_of)
-        given = None if earlier is None else read_messages(earlier, for_our_model=True)
+        given = None if earlier is None else read_messages(earlier)
         options = Options(
             thread, self._budget(budget, History(history, k, history_tokens)), scope, rerank, earlier=given
         )

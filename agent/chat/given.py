@@ -24,7 +24,7 @@ class Given:
     left_out: tuple[str, ...]
 
 
-def read_messages(messages: Messages, *, for_our_model: bool) -> Given:
+def read_messages(messages: Messages, *, for_our_model: bool = True) -> Given:
     """Our model gets no secrets, and no keys that its server may not know. A caller gets theirs back unchanged."""
     if isinstance(messages, str | Mapping) or not isinstance(messages, Sequence):
         raise WikimemError('The messages are not a list. Give one like [{"role": "user", "content": "…"}].')
