@@ -7,10 +7,12 @@ import tempfile
 from pathlib import Path
 
 import growth
+import history
 import indexing
 import ingesting
 import scale
 import searching
+import tokenizing
 from trial import Trial
 
 PARTS = {
@@ -22,6 +24,9 @@ PARTS = {
     "scale": scale.search,
     "ingest": ingesting.chat,
     "growth": growth.tenfold,
+    "constraints": history.constraints,
+    "history": history.lengths,
+    "estimate": tokenizing.estimate,
 }
 
 

@@ -14,6 +14,8 @@ from wikimem import WikiMemory
 from wikimem.agent.apps.cli import main
 
 _FORGE_VARIABLES = ("WIKIMEM_FORGE", "GH_", "GITHUB_", "GITEA_", "FORGEJO_", "GIT_ASKPASS", "SSH_ASKPASS")
+_MODEL_VARIABLES = ("WIKIMEM_MODEL", "WIKIMEM_TIMEOUT", "WIKIMEM_TOKENIZER", "WIKIMEM_EMBEDDINGS_URL")
+_MODEL_VARIABLES += ("OPENAI_BASE_URL", "OPENAI_API_KEY")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
@@ -28,7 +30,7 @@ def isolated(request, tmp_path, monkeypatch):
     for name in (name for name in list(os.environ) if name.startswith(_FORGE_VARIABLES)):
         monkeypatch.delenv(name)
     if not request.node.get_closest_marker("live"):
-        for name in ("WIKIMEM_MODEL", "WIKIMEM_TIMEOUT", "OPENAI_BASE_URL", "OPENAI_API_KEY", "WIKIMEM_EMBEDDINGS_URL"):
+        for name in _MODEL_VARIABLES:
             monkeypatch.delenv(name, raising=False)
 
 

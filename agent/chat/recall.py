@@ -10,6 +10,7 @@ from ..distil.comparison import Comparison
 from ..distil.corrections import likelihood
 from ..distil.handwritten import contradicts
 from ..distil.statements import first_names
+from ..entities.gathering import said_order
 from ..reader import Reader
 from .intent import followed_up
 from .packing import Found
@@ -63,7 +64,7 @@ def _newer_than_pages(reader: Reader, hits: list[Hit], scope: Scope) -> Hit | No
             if contradicts(fact.text, passage, index)  # the mark names a page, and this may be another part of it
         ]
         if marked:
-            return max(marked, key=_order)
+            return max(marked, key=said_order)
     return None
 
 
@@ -72,17 +73,15 @@ def _newer_than_fact(reader: Reader, hits: list[Hit], scope: Scope) -> Hit | Non
     index = reader.workspace(best.personal).index
     marked = reader.doubting(best, scope)
     later = (
-        hit for hit in [*marked, *others] if hit.fact and hit.personal == best.personal and _order(hit) > _order(best)
+        hit
+        for hit in [*marked, *others]
+        if hit.fact and hit.personal == best.personal and said_order(hit) > said_order(best)
     )
     people = first_names({hit.speaker for hit in [best, *marked, *others]})
-    for hit in sorted(later, key=_order, reverse=True):
+    for hit in sorted(later, key=said_order, reverse=True):
         if team_of(hit.path) == team_of(best.path):
             new, old = index.vectors_of([hit.text, best.text])
             comparison = Comparison(hit.text, best.text, float(new @ old), people)
             if comparison.is_rival or likelihood(comparison, index.embedder) >= _LIKELY:
                 return hit
     return None
-
-
-def _order(hit: Hit) -> tuple[float, int]:
-    return hit.time.timestamp() if hit.time else 0, hit.first_line
