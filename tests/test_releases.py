@@ -69,3 +69,9 @@ def test_a_newer_thread_store_is_refused_and_left_as_it_is(memory, root):
     with pytest.raises(WikimemError, match=r"format 99.*Upgrade"):
         memory.ask("Where is the offsite?", thread="t")
     assert path.read_bytes() == before
+
+
+def test_the_smallest_budgets_that_a_release_took_still_do(with_model, root):
+    write(root, "wikimem.toml", "budget = 924\n")
+    assert with_model.ingest(ROOT / "examples/platform.jsonl").messages == 17
+    assert with_model.ask("When do we release?", thread="t", budget=175).text == "Fine."

@@ -17,7 +17,7 @@ from ..tokens import ChatMessage, Count, split
 from .candidate import Batch, Candidate
 from .dates import resolved
 
-_LEAST_ROOM = 300
+_LEAST_ROOM = 250
 _MESSAGES_SHARE = 0.6
 _MOST_MESSAGES = 40  # a model asked about more at once overlooks some, and its reply grows too long
 _FACT_LENGTH = 600
