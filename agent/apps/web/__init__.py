@@ -1,0 +1,1 @@
+"""`wikimem serve`: the page, the JSON API and the OpenAI-compatible endpoint."""

@@ -1,0 +1,56 @@
+// Why a fact is believed: who said it, what it replaced, and the commits that changed it.
+
+import { isWebAddress } from "./addresses.js";
+import { get } from "./api.js";
+import { h } from "./dom.js";
+import { day, t } from "./language.js";
+import { externalLink } from "./markdown.js";
+import { load } from "./states.js";
+
+export function dotted(...parts) {
+  return parts.filter(Boolean).flatMap((part, at) => (at ? [" · ", part] : [part]));
+}
+
+export function quotation(source) {
+  const origin = isWebAddress(source.message) ? externalLink(source.message, source.origin || t.original) : source.origin;
+  const said = dotted(source.speaker && h("b", {}, source.speaker), source.time && day(source.time), origin);
+  return h("figure.quotation", {}, h("blockquote", {}, source.quote), h("figcaption", {}, said));
+}
+
+export function diffLine(sign, text) {
+  const tag = { "+": "ins", "-": "del" }[sign] ?? "div";
+  const spoken = { "+": t.added, "-": t.removed }[sign];
+  return h(`${tag}.line`, {}, spoken && h("span.unseen", {}, spoken), text);
+}
+
+export async function changes(target, personal, signal) {
+  const found = await get("/api/history", { target, personal }, signal).catch((error) => {
+    if (error.status === 404) return [];
+    throw error;
+  });
+  return found.length ? h("ol.changes", {}, found.map(change)) : h("p.quiet", {}, t.noHistory);
+}
+
+function change({ subject, author, time, commit, removed, added }) {
+  // A source's footnote is shown as a quotation already, and front matter says nothing to a reader.
+  const told = (lines) => lines.filter((line) => !/^(\[\^[a-z0-9]{6}(-\d+)?\]: |---$|type: Topic$)/.test(line));
+  const lines = [told(removed).map((line) => diffLine("-", line)), told(added).map((line) => diffLine("+", line))];
+  const about = dotted(author, day(time), h("code", {}, commit.slice(0, 7)));
+  return h("li", {}, h("p", {}, subject), h("p.quiet", {}, about), lines.flat().length > 0 && h("div.diff", {}, lines));
+}
+
+export function evidence(fact, facts, personal) {
+  const [first, ...others] = fact.sources;
+  const said = first ? dotted(first.speaker, first.time && day(first.time), first.origin) : t.unknownSource;
+  const replaced = facts.filter((old) => old.replaced_by === fact.id);
+  const log = h("div");
+  const history = h("details", { ontoggle: () => history.open && load(log, () => changes(fact.id, personal)) });
+  history.append(h("summary", {}, t.history), log);
+  const body = [
+    fact.sources.map(quotation),
+    replaced.map((old) => h("p.replaced", {}, h("span", {}, t.replaces), " ", h("s", {}, old.text))),
+    history,
+  ];
+  const summary = h("summary", {}, h("span", {}, said, others.length > 0 && ` ${t.moreSources(others.length)}`));
+  return h("details.evidence", {}, summary, h("div", {}, body));
+}
