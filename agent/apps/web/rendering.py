@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.footnote import footnote_plugin
 
@@ -19,10 +21,11 @@ from ....wiki.names import name_key
 
 Node = str | dict[str, Any]  # text, or {"tag", "children", …}
 
+_DEEPEST_INLINE = 20
 _WIKILINK = re.compile(r"!?\[\[(?P<target>[^\[\]|\n]+?)(?:\\?\|(?P<shown>[^\[\]\n]*))?\]\](?!\()")
 _EXTERNAL = re.compile(r"(?i)https?://|mailto:")
 _BARE_URL = re.compile(r"""(https?://[!#-;=?-~]*[A-Za-z0-9/=_#-])""")
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_COMMENT = re.compile(r"<!--.*?(?:-->|$)", re.DOTALL)
 
 
 def _wikilink(state: StateInline, silent: bool) -> bool:
@@ -34,18 +37,26 @@ def _wikilink(state: StateInline, silent: bool) -> bool:
     return True
 
 
-_PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_PARSER = MarkdownIt("commonmark", {"maxNesting": 60}).enable(["table", "strikethrough"])
 _PARSER.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
 _PARSER.inline.ruler.before("link", "wikilink", _wikilink)
 
 
 def render(page: PageText, pages: Callable[[], Sequence[PageInfo]]) -> list[Node]:
     """Each block has its `lines` in the file. Links lead only to `pages`, which are those that the reader may see."""
-    return _Renderer(page, pages).children(SyntaxTreeNode(_PARSER.parse(_without_front_matter(page.text))))
+    return _Renderer(page, pages).children(_tree(_without_front_matter(page.text)))
 
 
 def render_reply(text: str) -> list[Node]:
-    return _Renderer(PageText("", "", text, (), {}), list).children(SyntaxTreeNode(_PARSER.parse(text)))
+    return _Renderer(PageText("", "", text, (), {}), list).children(_tree(text))
+
+
+def _tree(text: str) -> SyntaxTreeNode:
+    tokens = _PARSER.parse(text)
+    for token in tokens:  # the parser's own limit does not cover emphasis
+        if max(accumulate(child.nesting for child in token.children or ()), default=0) > _DEEPEST_INLINE:
+            token.children = [Token("text", "", 0, content=token.content)]
+    return SyntaxTreeNode(tokens)
 
 
 def _without_front_matter(text: str) -> str:

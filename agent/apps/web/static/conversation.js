@@ -92,11 +92,17 @@ class Conversation {
       return h("li", {}, link);
     };
     return [
-      tree ? h("div.words.prose", {}, build(tree, { text })) : h("div.words.plain", {}, text(answer.text)),
+      tree ? h("div.words.prose", {}, build(tree, { text })) : h("div.words.plain", {}, quoted(answer.text, text)),
       citations.length > 0 && h("ol.sources", { "aria-label": t.sources }, citations.map(source)),
       budgetBar(answer),
     ];
   }
+}
+
+// Who said a quotation, and when, is set apart and kept in one piece.
+function quoted(answer, text) {
+  const parts = answer.split(/(?<=” )(— [^\n”]{1,80} \[\d+\])$/m);
+  return parts.map((part, at) => (at % 2 ? h("span.attribution", {}, text(part)) : text(part)));
 }
 
 // An answer is still worth showing if this fails.

@@ -31,9 +31,11 @@ export async function changes(target, personal, signal) {
   return found.length ? h("ol.changes", {}, found.map(change)) : h("p.quiet", {}, t.noHistory);
 }
 
+// A source's footnote is shown as a quotation elsewhere, and a topic's front matter says nothing to a reader.
+export const isBookkeeping = (line) => /^(\[\^[a-z0-9]{6}(-\d+)?\]: |---$|type: Topic$|title: )/.test(line);
+
 function change({ subject, author, time, commit, removed, added }) {
-  // A source's footnote is shown as a quotation already, and front matter says nothing to a reader.
-  const told = (lines) => lines.filter((line) => !/^(\[\^[a-z0-9]{6}(-\d+)?\]: |---$|type: Topic$)/.test(line));
+  const told = (lines) => lines.filter((line) => !isBookkeeping(line));
   const lines = [told(removed).map((line) => diffLine("-", line)), told(added).map((line) => diffLine("+", line))];
   const about = dotted(author, day(time), h("code", {}, commit.slice(0, 7)));
   return h("li", {}, h("p", {}, subject), h("p.quiet", {}, about), lines.flat().length > 0 && h("div.diff", {}, lines));

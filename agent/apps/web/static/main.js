@@ -23,6 +23,13 @@ const VIEWS = { ask: askView, browse: browseView, page: pageView, add: addView, 
 
 const missingView = () => ({ element: empty("page", t.notFound, t.notFoundNote) });
 
+// The browser does this for the window alone, and here it is the view that scrolls.
+function keepScroll(element) {
+  const top = history.state?.top;
+  if (top) element.addEventListener("loaded", () => element.scrollTo({ top }), { once: true });
+  element.addEventListener("scrollend", () => history.replaceState({ top: element.scrollTop }, ""));
+}
+
 function start(session) {
   const main = h("main", { tabindex: -1 });
   let shown = {};
@@ -37,6 +44,7 @@ function start(session) {
       shown.element.tabIndex = -1;
       shown.element.focus();
       shown.focus?.();
+      keepScroll(shown.element);
     }
     shown.update?.(route);
   }

@@ -34,9 +34,9 @@ export async function load(place, make) {
     const away = h("a.button", { href: "#/browse" }, t.nav.browse);
     made = error.status === 404 ? empty("page", t.notFound, t.notFoundNote, away) : failure(error, () => load(place, make));
   }
-  if (control.signal.aborted) return false;
+  if (control.signal.aborted) return;
   fill(place, made).removeAttribute("aria-busy");
-  return true;
+  place.dispatchEvent(new Event("loaded", { bubbles: true }));
 }
 
 export function dialog(title, ...content) {

@@ -3,7 +3,7 @@
 import { address, query } from "./addresses.js";
 import { stream } from "./api.js";
 import { announce, fill, h } from "./dom.js";
-import { diffLine } from "./evidence.js";
+import { diffLine, isBookkeeping } from "./evidence.js";
 import { icon } from "./icons.js";
 import { number, t } from "./language.js";
 import { failure, warning } from "./states.js";
@@ -108,7 +108,9 @@ function outcome(report, isRehearsal) {
 
 function diff(text) {
   const line = (row) =>
-    row.startsWith("+++ ") ? h("b.line", {}, row.replace(/^\+\+\+ (b\/)?/, "")) : diffLine(row[0], row.slice(1));
-  const rows = text.split("\n").filter((row) => /^[+-]./.test(row) && !row.startsWith("--- "));
+    row.startsWith("+++ ")
+      ? h("b.line", {}, row.replace(/^\+\+\+ (b\/)?/, ""))
+      : diffLine(row[0], row.slice(1).replace(/^- | \[\^[\w-]+\](?=( \[\^[\w-]+\])*$)/g, ""));
+  const rows = text.split("\n").filter((row) => /^[+-]./.test(row) && !row.startsWith("--- ") && !isBookkeeping(row.slice(1)));
   return h("div.diff", { tabindex: 0 }, rows.map(line));
 }

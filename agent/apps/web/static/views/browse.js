@@ -14,6 +14,7 @@ const MOST_CARDS = 60; // of a team, until the reader asks for all
 
 export function browseView() {
   let typing;
+  let searched = null;
   const field = h("input", { type: "search", placeholder: t.search, "aria-label": t.search, enterkeyhint: "search" });
   const [filters, results] = [h("nav.chips", { "aria-label": t.team }), h("div.results")];
   const teams = get("/api/teams").catch(() => []); // the list below says what is wrong
@@ -23,14 +24,17 @@ export function browseView() {
     clearTimeout(typing);
     if (!field.isConnected) return;
     const { rest, params } = current();
-    location.replace(address("browse", rest, { ...params, q: field.value.trim() }));
+    if (field.value.trim() === (params.q ?? "")) return;
+    searched = field.value.trim();
+    location.replace(address("browse", rest, { q: searched }));
   }
 
   async function update({ rest: team, params: { q = "", personal } }) {
-    if (document.activeElement !== field || !typing) field.value = q;
-    typing = null;
+    // Writing to the field would break off a Hangul syllable, so what was typed is left as it is.
+    if (q !== searched) field.value = q;
+    searched = null;
     setTitle(q || team || t.nav.browse);
-    load(results, (signal) => (q ? hits(q, team, personal, signal) : topics(team, personal, signal)));
+    load(results, (signal) => (q ? hits(q, team, signal) : topics(team, personal, signal)));
     const chip = (isCurrent, href, ...content) => h("a.chip", { href, "aria-current": isCurrent && "true" }, content);
     const teamChip = ({ name, restricted }) =>
       chip(name === team, address("browse", name, { q }), name, restricted && [icon("lock"), h("span.unseen", {}, t.restricted)]);
@@ -73,9 +77,8 @@ async function topics(team, personal, signal) {
   });
 }
 
-async function hits(q, team, personal, signal) {
-  const all = await get("/api/search", { q, team, limit: personal ? 100 : MOST_HITS }, signal);
-  const found = personal ? all.filter((hit) => hit.personal) : all;
+async function hits(q, team, signal) {
+  const found = await get("/api/search", { q, team, limit: MOST_HITS }, signal);
   announce(t.results(found.length));
   if (!found.length) return empty("search", t.noResults, t.noResultsNote);
   const result = (hit) => {

@@ -26,6 +26,7 @@ export function reviewView({ rest: wanted }) {
 
 // The marks are sent together: approving merges the proposal, and so has to settle all its facts.
 function card(proposal, reload) {
+  const title = proposal.facts.length ? `${proposal.team || t.noTeam} · ${t.facts(proposal.facts.length)}` : proposal.title;
   const key = (fact) => `${proposal.id} ${fact.id}`;
   const refused = () => proposal.facts.filter((fact) => rejected.has(key(fact))).map((fact) => fact.id);
   const rows = proposal.facts.map((fact) => row(fact, key(fact)));
@@ -66,7 +67,7 @@ function card(proposal, reload) {
     const told = t.decided(approved.length, declined.length);
     const changed = new Set(proposal.facts.filter(({ id }) => approved.includes(id)).map(({ path }) => path));
     const pages = [...changed].map((path) => h("a.chip", { href: address("page", path) }, icon("page"), path));
-    const summary = [h("span.tag", {}, t.outcomes[outcome]), h("h2", {}, proposal.title), h("span.quiet", {}, told)];
+    const summary = [h("span.tag", {}, t.outcomes[outcome]), h("h2", {}, title), h("span.quiet", {}, told)];
     const settled = h("section.proposal.settled", { tabindex: -1 }, h("header", {}, summary), h("div.chips", {}, pages));
     form.replaceWith(settled);
     settled.focus();
@@ -79,8 +80,8 @@ function card(proposal, reload) {
   const unplaced = proposal.clashes.filter((text) => !proposal.facts.some(({ clash }) => clash && text.includes(clash)));
   const form = h(
     "form.proposal",
-    { onsubmit, onchange: refresh, "data-id": proposal.id, "aria-label": proposal.title },
-    h("header", {}, h("h2", {}, proposal.title), h("span.quiet", {}, about)),
+    { onsubmit, onchange: refresh, "data-id": proposal.id, "aria-label": title },
+    h("header", {}, h("h2", {}, title), h("span.quiet", {}, about)),
     h("div.row.label", { "aria-hidden": "true" }, h("span", {}, t.change), h("span", {}, t.quotation)),
     rows,
     unplaced.map(warning),
