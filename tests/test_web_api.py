@@ -96,6 +96,23 @@ def test_an_upload_reports_progress_keeps_its_name_and_leaves_no_file(web, memor
     assert not list(scratch.glob("wikimem-*"))
 
 
+def test_stopping_the_server_tells_an_ingests_client_and_keeps_its_input(with_model, root, server):
+    with serving(with_model, root) as web:
+        jobs = web.server.config.app.state.jobs
+
+        def stop_while_the_model_thinks(request):
+            web.server.should_exit = True
+            assert jobs._stopping.wait(60)
+            return {"edits": []}
+
+        server.distil = stop_while_the_model_thinks
+        chat = "".join(json.dumps({"text": f"Service {n} listens on port {9000 + n}."}) + "\n" for n in range(500))
+        name, data = events(web.post("/api/ingest?name=chat.jsonl", content=chat, headers=EVENTS))[-1]
+
+    assert name == "error" and "stays pending" in data["error"]["message"]
+    assert with_model.status().pending[0].startswith("chat.jsonl")
+
+
 def test_a_rehearsal_and_a_bad_file_write_nothing(web, root):
     before, archive = snapshot(root), io.BytesIO()
     with zipfile.ZipFile(archive, "w") as packed:

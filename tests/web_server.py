@@ -10,7 +10,7 @@ import pytest
 from support import git, write
 
 from wikimem.agent.apps.web.credentials import Credentials
-from wikimem.agent.apps.web.listening import Address, server_for, url_of
+from wikimem.agent.apps.web.listening import Address, Server, url_of
 from wikimem.agent.apps.web.site import Site
 from wikimem.wiki.store import Wiki
 
@@ -21,15 +21,15 @@ SALARIES = "Salaries are reviewed every November."
 
 @contextmanager
 def serving(memory, root: Path, **options):
-    """A client for it, with the wiki's `credentials` and the server's `url`."""
+    """A client for it, with the wiki's `credentials` and the `server` and its `url`."""
     credentials = Credentials(Wiki(root).local_dir)
-    server = server_for(Site(memory, root.name, credentials, **options))
+    server = Server(Site(memory, root.name, credentials, **options))
     with Address.of("127.0.0.1", 0).listen() as listener:
         url, thread = url_of(listener), threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
             with httpx2.Client(base_url=url, timeout=120, trust_env=False) as client:
-                client.credentials, client.url = credentials, url
+                client.credentials, client.url, client.server = credentials, url, server
                 client.get("/health")
                 yield client
         finally:

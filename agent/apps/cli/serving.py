@@ -32,7 +32,7 @@ def serve(
     require_extra("web", "fastapi", "uvicorn")
     from ....wiki.store import find_root
     from ...memory import WikiMemory
-    from ..web.listening import Address, server_for, url_of
+    from ..web.listening import Address, Server, url_of
     from ..web.site import MEGABYTE, Site
 
     given: Globals = context.obj
@@ -47,7 +47,7 @@ def serve(
         )
     with WikiMemory(root, model=given.model if model is None else model) as memory, address.listen() as listener:
         memory.as_user(given.user)  # a bad id is refused now, and not on every request
-        server = server_for(Site(memory, root.name, credentials, needs_tokens, given.user, host, max_upload * MEGABYTE))
+        server = Server(Site(memory, root.name, credentials, needs_tokens, given.user, host, max_upload * MEGABYTE))
         show(f"Serving {root} at {url_of(listener)}")
         if not address.is_loopback:
             note("This is plain HTTP. Outside a network that you trust, put a proxy with TLS in front of it.")

@@ -34,7 +34,7 @@ def create_app(site: Site) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         separate_input_output_schemas=False,
     )
-    app.state.site = site
+    app.state.site, app.state.jobs = site, Jobs()
     for module in (reading, asking, writing, reviewing, completions):
         failure = {"model": Failure, "description": "A failure."}
         app.include_router(module.router, dependencies=[Depends(_BEARER)], responses={"default": failure})
@@ -55,6 +55,5 @@ async def health() -> dict[str, str]:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    app.state.jobs = jobs = Jobs()
     yield
-    await asyncio.to_thread(jobs.stop)
+    await asyncio.to_thread(app.state.jobs.stop)

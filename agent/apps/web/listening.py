@@ -10,7 +10,7 @@ from ....wiki.errors import WikimemError
 from .app import create_app
 from .site import Site
 
-_GRACE_SECONDS = 3
+_GRACE_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -49,14 +49,19 @@ def url_of(listener: socket.socket) -> str:
     return f"http://{host}:{port}"
 
 
-def server_for(site: Site) -> uvicorn.Server:
-    """It keeps no log of requests, whose addresses hold what people search for."""
-    config = uvicorn.Config(
-        create_app(site),
-        log_level="warning",
-        access_log=False,
-        server_header=False,
-        ws="none",
-        timeout_graceful_shutdown=_GRACE_SECONDS,
-    )
-    return uvicorn.Server(config)
+class Server(uvicorn.Server):
+    def __init__(self, site: Site) -> None:
+        self._app = create_app(site)
+        config = uvicorn.Config(
+            self._app,
+            log_level="warning",
+            access_log=False,  # an address holds what somebody searched for
+            server_header=False,
+            ws="none",
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+        super().__init__(config)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._app.state.jobs.interrupt()  # first, so that their clients are still there to be told
+        await super().shutdown(sockets)

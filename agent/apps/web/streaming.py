@@ -106,9 +106,12 @@ class Jobs:
         self._threads.submit(job.run, work)
         return job
 
-    def stop(self) -> None:
+    def interrupt(self) -> None:
         """Each job ends at its next step, and so never in the middle of a commit."""
         self._stopping.set()
+
+    def stop(self) -> None:
+        self.interrupt()
         self._threads.shutdown()
 
 
