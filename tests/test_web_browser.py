@@ -137,8 +137,7 @@ def test_a_dropped_export_is_previewed_added_and_reviewed_fact_by_fact(root, vis
         expect(page.locator(".uploads .diff")).to_contain_text("Wednesdays")
         assert memory.proposals() == []
         page.get_by_label("Preview only").uncheck()
-        with page.expect_request("**/api/ingest*"):
-            page.get_by_role("button", name="Add 1 file").click()
+        page.get_by_role("button", name="Add 1 file").click()
         page.get_by_role("link", name="Review them").click()
 
         [proposal] = memory.proposals()
@@ -157,6 +156,22 @@ def test_a_dropped_export_is_previewed_added_and_reviewed_fact_by_fact(root, vis
         page.get_by_role("button", name="Reject 1 fact").click()
         expect(page.locator(".settled")).to_contain_text("Rejected")
         assert memory.proposals() == [] == memory.facts("office")
+
+
+def test_progress_is_shown_and_the_work_goes_on_in_another_view(modelled, server, visit):
+    release = threading.Event()
+    server.distil = lambda request: (release.wait(100), {"edits": []})[-1]
+    page = visit(modelled, "#/add")
+
+    page.set_input_files("[type=file]", ROOT / "examples/platform.jsonl")
+    page.get_by_role("button", name="Add 1 file").click()
+    expect(page.locator(".uploads")).to_contain_text("Distilling 0 / 17")
+    page.get_by_role("link", name="Browse").click()
+    expect(page.locator(".cards")).to_contain_text("1 fact")
+    release.set()
+    page.go_back()
+
+    expect(page.locator(".uploads")).to_contain_text(re.compile("Done.*Messages17"))
 
 
 def test_a_bad_or_oversize_file_says_why(memory, root, visit):

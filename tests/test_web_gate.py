@@ -161,8 +161,9 @@ def test_serve_refuses_before_it_listens(run, memory, monkeypatch):
     assert "'.[web]'" in run("serve", status=1)
 
 
-def test_the_command_serves_watches_and_stops_cleanly(memory, root):
-    command = [*COMMAND, "-C", root, "serve", "--port", "0"]
+def test_the_command_serves_watches_and_stops_cleanly(run, memory, root):
+    mina = bearer(run("token", "create", "mina").strip())
+    command = [*COMMAND, "-C", root, "serve", "--port", "0", "--tokens"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             url = process.stdout.readline().split()[-1]
@@ -172,7 +173,9 @@ def test_the_command_serves_watches_and_stops_cleanly(memory, root):
             while memory.status().unembedded:  # which embeds nothing, so only the server's watcher can
                 assert time.monotonic() < deadline
                 time.sleep(0.1)
-            assert httpx2.get(f"{url}/api/search?q=office", timeout=120, trust_env=False).json()
+            with httpx2.Client(base_url=url, timeout=120, trust_env=False) as web:
+                refusal(web.get("/api/search?q=office"), 401)
+                assert web.get("/api/search?q=office", headers=mina).json()[0]["path"] == "office.md"
         finally:
             process.send_signal(signal.SIGTERM)
         assert (process.wait(60), process.stderr.read()) == (0, "")

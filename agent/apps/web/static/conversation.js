@@ -9,10 +9,11 @@ import { t } from "./language.js";
 import { build } from "./markdown.js";
 import { failure } from "./states.js";
 
+const REDRAW_MILLISECONDS = 100;
 const conversations = new Map();
 
-export function conversationNamed(name) {
-  if (!conversations.has(name)) conversations.set(name, new Conversation(name));
+export function conversationNamed(name, hasModel) {
+  if (!conversations.has(name)) conversations.set(name, new Conversation(name, hasModel));
   return conversations.get(name);
 }
 
@@ -27,17 +28,18 @@ class Conversation {
   answering = null; // what stops the answer that is under way
   onChange = () => {};
 
-  constructor(name) {
+  constructor(name, hasModel) {
     this.name = name;
+    this.hasModel = hasModel;
   }
 
   // What is shown already stays, since only that has its budget.
-  async catchUp(hasModel, signal) {
+  async catchUp(signal) {
     if (this.answering) return;
     const stored = await get(threadPath(this.name), {}, signal);
     const shown = this.element.childElementCount;
     const turns = stored.slice(shown);
-    const trees = hasModel ? await rendered(turns.map((turn) => turn.reply)) : [];
+    const trees = this.hasModel ? await rendered(turns.map((turn) => turn.reply)) : [];
     if (this.element.childElementCount !== shown) return;
     for (const [at, { said, reply, citations }] of turns.entries()) {
       fill(this.#turn(said), reply ? this.#answer({ text: reply, citations }, trees[at]) : h("p.quiet", {}, t.unanswered));
@@ -45,14 +47,11 @@ class Conversation {
   }
 
   async say(text, team) {
-    const words = h("div.words.plain.streaming", { "data-waiting": t.thinking });
+    const words = h(`div.words.streaming.${this.hasModel ? "prose" : "plain"}`, { "data-waiting": t.thinking });
     const reply = fill(this.#turn(text), words);
     this.answering = new AbortController();
     this.onChange();
-    const onText = ({ text: piece }) => {
-      words.append(piece);
-      this.onChange();
-    };
+    const onText = this.#typingInto(words);
     try {
       const options = { json: { text, team: team || null }, signal: this.answering.signal };
       const answer = await stream(threadPath(this.name), options, { text: onText });
@@ -70,6 +69,24 @@ class Conversation {
     this.answering = null;
     this.onChange();
     dispatchEvent(new Event("changed"));
+  }
+
+  // A model writes markdown, which is rendered again as it grows, one request at a time.
+  #typingInto(words) {
+    let [text, shown, isRendering] = ["", "", false];
+    return async ({ text: piece }) => {
+      text += piece;
+      if (isRendering) return;
+      isRendering = true;
+      while (shown !== text) {
+        shown = text;
+        const [tree] = this.hasModel ? await rendered([shown]) : [];
+        fill(words, tree ? build(tree) : shown);
+        this.onChange();
+        await new Promise((resolve) => setTimeout(resolve, REDRAW_MILLISECONDS));
+      }
+      isRendering = false;
+    };
   }
 
   #turn(said) {

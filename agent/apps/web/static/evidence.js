@@ -32,13 +32,21 @@ export async function changes(target, personal, signal) {
 }
 
 // A source's footnote is shown as a quotation elsewhere, and a topic's front matter says nothing to a reader.
-export const isBookkeeping = (line) => /^(\[\^[a-z0-9]{6}(-\d+)?\]: |---$|type: Topic$|title: )/.test(line);
+const isBookkeeping = (line) => /^(\[\^[a-z0-9]{6}(-\d+)?\]: |---$|type: Topic$|title: )/.test(line);
+
+// A changed line of a page's markdown. A fact's is shown without its marks.
+export function pageLine(sign, line) {
+  if (isBookkeeping(line)) return null;
+  if (!/^- .* \[\^[a-z0-9]{6}\]/.test(line)) return diffLine(sign, line);
+  const text = line.slice(2).replace(/(?<! by| with|,) \[\^[\w-]+\]/g, "").replace(/\[\^(\w+)\]/g, "$1");
+  const parts = text.split(/^~~(.*)~~/).map((part) => part.replace(/\\([!-/:-@[-`{-~])/g, "$1"));
+  return diffLine(sign, parts.map((part, at) => (at % 2 ? h("s", {}, part) : part)));
+}
 
 function change({ subject, author, time, commit, removed, added }) {
-  const told = (lines) => lines.filter((line) => !isBookkeeping(line));
-  const lines = [told(removed).map((line) => diffLine("-", line)), told(added).map((line) => diffLine("+", line))];
+  const lines = [...removed.map((line) => pageLine("-", line)), ...added.map((line) => pageLine("+", line))];
   const about = dotted(author, day(time), h("code", {}, commit.slice(0, 7)));
-  return h("li", {}, h("p", {}, subject), h("p.quiet", {}, about), lines.flat().length > 0 && h("div.diff", {}, lines));
+  return h("li", {}, h("p", {}, subject), h("p.quiet", {}, about), lines.some(Boolean) && h("div.diff", {}, lines));
 }
 
 export function evidence(fact, facts, personal) {

@@ -3,7 +3,7 @@
 import { address, query } from "./addresses.js";
 import { stream } from "./api.js";
 import { announce, fill, h } from "./dom.js";
-import { diffLine, isBookkeeping } from "./evidence.js";
+import { pageLine } from "./evidence.js";
 import { icon } from "./icons.js";
 import { number, t } from "./language.js";
 import { failure, warning } from "./states.js";
@@ -71,7 +71,8 @@ class Upload {
     fill(this.state, t.states.sending);
     fill(this.body, bar);
     const progress = ({ doing, done, total }) => {
-      Object.assign(bar, { max: total || 1, value: done });
+      if (done) Object.assign(bar, { max: total, value: done });
+      else bar.removeAttribute("value"); // an empty bar would look stuck
       fill(this.state, `${t.doing[doing.split(" ")[0]] ?? doing} ${number(done)} / ${number(total)}`);
     };
     try {
@@ -108,9 +109,7 @@ function outcome(report, isRehearsal) {
 
 function diff(text) {
   const line = (row) =>
-    row.startsWith("+++ ")
-      ? h("b.line", {}, row.replace(/^\+\+\+ (b\/)?/, ""))
-      : diffLine(row[0], row.slice(1).replace(/^- | \[\^[\w-]+\](?=( \[\^[\w-]+\])*$)/g, ""));
-  const rows = text.split("\n").filter((row) => /^[+-]./.test(row) && !row.startsWith("--- ") && !isBookkeeping(row.slice(1)));
+    row.startsWith("+++ ") ? h("b.line", {}, row.replace(/^\+\+\+ (b\/)?/, "")) : pageLine(row[0], row.slice(1));
+  const rows = text.split("\n").filter((row) => /^[+-]./.test(row) && !row.startsWith("--- "));
   return h("div.diff", { tabindex: 0 }, rows.map(line));
 }

@@ -17,7 +17,7 @@ export function askView({ rest }, session) {
   let name = rest;
   let follows = true;
   let opener = null;
-  const conversation = conversationNamed(name || newName());
+  const conversation = conversationNamed(name || newName(), Boolean(session.model));
   const content = h("div.column");
   const scroller = h("div.scroller", {}, content);
   const panel = h("aside.panel", { "aria-label": t.citedPage, hidden: true, tabindex: -1 });
@@ -59,7 +59,7 @@ export function askView({ rest }, session) {
   });
   setTitle(t.nav.ask);
   const stored = async (signal) => {
-    await conversation.catchUp(Boolean(session.model), signal);
+    await conversation.catchUp(signal);
     return conversation.element.firstChild ? turns() : welcome();
   };
   load(content, name ? stored : welcome).then(follow);
