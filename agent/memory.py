@@ -385,16 +385,16 @@ class WikiMemory:
         return reviewing.proposal(self._reader, proposal)
 
     def approve(
-        self, proposal: str, *, only: Names = None, refuse: Names = None, override: bool = False, shown: Names = None
+        self, proposal: str, *, only: Names = None, refuse: Names = None, override: bool = False, seen: Names = None
     ) -> "Decision":
         """Merge a proposal. Facts in `refuse`, or not in `only`, are refused. With `override` it wins its clashes.
 
-        `shown` are the facts that the reviewer saw: if it holds any other, nothing is decided.
+        `seen` are the facts that the reviewer saw: if it holds any other, nothing is decided.
         """
         from . import reviewing
 
         return reviewing.approve(
-            self._reader, proposal, listed(only), listed(refuse) or (), override=override, shown=listed(shown)
+            self._reader, proposal, listed(only), listed(refuse) or (), override=override, shown=listed(seen)
         )
 
     def reject(self, proposal: str, *, only: Names = None) -> "Decision":

@@ -12,6 +12,7 @@ import indexing
 import ingesting
 import scale
 import searching
+import serving
 import tokenizing
 from trial import Trial
 
@@ -23,6 +24,7 @@ PARTS = {
     "cold": searching.cold,
     "scale": scale.search,
     "ingest": ingesting.chat,
+    "serve": serving.load,
     "growth": growth.tenfold,
     "constraints": history.constraints,
     "history": history.lengths,

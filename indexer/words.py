@@ -15,6 +15,7 @@ from .terms import content_spans
 # The mean size of a unit vector's coordinate is this over the root of its dimension; signs are scaled by it.
 _MEAN_SIZE = 0.8
 _ROWS_AT_ONCE = 256  # so that the unpacked bits stay in the processor's cache
+_MOST_PRODUCTS = 2**18  # OpenBLAS shares out a larger product, and its threads then spin on cores that others need
 
 
 def word_vectors(text: str, output: Output) -> Vectors | None:
@@ -41,9 +42,10 @@ def matches(question: Vectors, passages: Sequence[bytes]) -> Vectors:
     width = -(-dimension // 8)
     bits = np.frombuffer(b"".join(passages), np.uint8).reshape(-1, width)
     products = np.empty((len(bits), len(question)), np.float32)
-    for at in range(0, len(bits), _ROWS_AT_ONCE):
-        ones = np.unpackbits(bits[at : at + _ROWS_AT_ONCE], axis=1, count=dimension).astype(np.float32)
-        np.matmul(ones, question.T, out=products[at : at + _ROWS_AT_ONCE])
+    rows = min(_ROWS_AT_ONCE, max(1, _MOST_PRODUCTS // question.size))
+    for at in range(0, len(bits), rows):
+        ones = np.unpackbits(bits[at : at + rows], axis=1, count=dimension).astype(np.float32)
+        np.matmul(ones, question.T, out=products[at : at + rows])
     starts = np.cumsum([0, *(len(passage) // width for passage in passages[:-1])])
     with_signs = 2 * np.maximum.reduceat(products, starts).sum(axis=1) - question.sum()
     scale = np.linalg.norm(question, axis=1).sum() * np.sqrt(dimension) * _MEAN_SIZE

@@ -13,6 +13,7 @@ import wikimem
 COMMANDS = ["init", "index", "ingest", "remember", "search", "ask", "facts", "status", "watch", "chat", "history"]
 COMMANDS += ["check", "forget", "restore", "move", "merge", "undo", "review", "sync"]
 COMMANDS += ["review list", "review show", "review approve", "review reject"]
+COMMANDS += ["serve", "token create", "token list", "token revoke", "slack", "mcp"]
 
 
 def test_the_contracts_commands_print_json(run, root, tmp_path, monkeypatch):

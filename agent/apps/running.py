@@ -1,6 +1,8 @@
 """What every app that runs long does: ask for its extra, and keep the index and the remote in step."""
 
 import logging
+import os
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,6 +37,13 @@ def keeping_current(memory: "WikiMemory") -> Iterator[None]:
     finally:
         stop.set()
         thread.join(timeout=5)  # a first build may have minutes to go, and keeps what it has done
+
+
+def exit_if_still_busy() -> None:
+    """For the end of a command. Python aborts if it shuts down around a thread inside the model's native code."""
+    if any(thread.daemon and thread.name.startswith("wikimem-") for thread in threading.enumerate()):
+        sys.stderr.flush()
+        os._exit(0)
 
 
 def _watch(memory: "WikiMemory", stop: threading.Event) -> None:

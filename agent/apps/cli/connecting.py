@@ -1,9 +1,6 @@
 """The commands that connect the wiki to Slack and to coding agents."""
 
-import os
 import signal
-import sys
-import threading
 import time
 from contextlib import suppress
 from typing import Annotated
@@ -11,7 +8,7 @@ from typing import Annotated
 from typer import Context, Option
 
 from ....wiki.errors import WikimemError
-from ..running import keeping_current, require_extra
+from ..running import exit_if_still_busy, keeping_current, require_extra
 from ..slack.choices import Choices
 from ..slack.manifest import MANIFEST
 from .options import Model
@@ -61,7 +58,7 @@ def slack(
         note(f"Listening in the Slack workspace {me.workspace}. Ctrl-C stops.")
         while True:
             time.sleep(3600)  # unlike waiting for an event, it can be interrupted on Windows too
-    _exit_if_still_busy()
+    exit_if_still_busy()
 
 
 @app.command(epilog=examples("-C ~/team-wiki mcp", "-C ~/team-wiki --user mina mcp"))
@@ -74,11 +71,4 @@ def mcp(context: Context) -> None:
     Wiki(find_root(context.obj.folder))  # so that the client shows a server with no wiki as failed
     with suppress(KeyboardInterrupt):
         serve(lambda: opened(context))
-    _exit_if_still_busy()
-
-
-def _exit_if_still_busy() -> None:
-    """Python aborts if it shuts down around a thread that is inside the model's native code."""
-    if any(thread.daemon and thread.name.startswith("wikimem-") for thread in threading.enumerate()):
-        sys.stderr.flush()
-        os._exit(0)
+    exit_if_still_busy()

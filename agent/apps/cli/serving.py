@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Context, Option
 
 from ....wiki.errors import WikimemError
-from ..running import keeping_current, require_extra
+from ..running import exit_if_still_busy, keeping_current, require_extra
 from .options import Json, Model
 from .root import Globals, app, examples, result
 from .terminal import note, show
@@ -57,6 +57,7 @@ def serve(
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt), keeping_current(memory):
             server.run([listener])
+    exit_if_still_busy()
 
 
 token = typer.Typer(no_args_is_help=True, rich_markup_mode=None)

@@ -73,7 +73,7 @@ def _approve(click: _Click) -> Json:
     """A proposal merges whole, and `only` would refuse the rest. So a message that lacks some of it first grows."""
     whole, wording = click.view.proposal(click.value["proposal"]), click.wording
     if {cards.mark(fact) for fact in whole.facts} <= set(click.value["shown"]):
-        click.view.approve(whole.id, shown=[fact.id for fact in whole.facts])
+        click.view.approve(whole.id, seen=[fact.id for fact in whole.facts])
         return click.settled(wording.approved.format(click.name))
     grown = cards.proposal(whole, whole.facts, wording, wording.whole_proposal)
     return in_place_of(click.card, grown) if fits(grown) else whispered(click.card, wording.too_long.format(whole.id))

@@ -40,7 +40,7 @@ def proposals(memory: Memory, team: OneTeam = None) -> list[Proposal]:
 def approve(memory: Memory, proposal: str, given: Annotated[Approval, Body(default_factory=Approval)]) -> Decision:
     """Merge a proposal into the wiki."""
     _require_seen(memory, proposal, given)
-    return memory.approve(proposal, refuse=given.refuse, override=given.override)
+    return memory.approve(proposal, refuse=given.refuse, override=given.override, seen=given.seen)
 
 
 @router.post("/{proposal}/reject")
