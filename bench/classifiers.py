@@ -1,12 +1,13 @@
-"""Fit the two classifiers as wikimem does, and score each on the examples that it was not fitted to."""
+"""Fit the classifiers as wikimem does, and score each on examples that it was not fitted to."""
 
 import sys
+import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from wikimem.agent.distil import classifier, corrections, logistic
+from wikimem.agent.distil import classifier, corrections, logistic, personal
 from wikimem.indexer.embedder import Vectors, shared_embedder
 from wikimem.wiki.settings import Settings
 
@@ -37,6 +38,9 @@ def main(model: str = Settings().embedder) -> None:
     groups, comparisons, truths = zip(*corrections.examples(embedder), strict=True)
     rows = np.array([comparison.features() for comparison in comparisons], dtype=np.float32)
     show("corrections", held_out(rows, truths, groups, corrections.INVERSE_PENALTY), truths)
+    for kind, sentences in tomllib.loads(Path(__file__).with_name("personal.toml").read_text(encoding="utf-8")).items():
+        right = sum((topic or "Neither") == kind for topic in personal.topics_of(sentences, embedder))
+        print(f"personal memory, {kind}: {right} of {len(sentences)}")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from .logistic import fitted, probabilities
 from .spotting import introduces
 
 PROFILE, EPISODES = "Profile", "Episodes"
-INVERSE_PENALTY = 10.0
+_INVERSE_PENALTY = 10.0
 _LIKELY = 0.6  # above even odds, since the profile goes into every request
 
 
@@ -73,4 +73,4 @@ def _weights(embedder: Embedder, kind: str) -> Vectors:
     texts, kinds = examples()
     labels = [each == kind for each in kinds]
     recipe = (texts, labels, classifier.fingerprint(texts))
-    return fitted(embedder, recipe, lambda: (classifier.features(texts, embedder), labels), INVERSE_PENALTY)
+    return fitted(embedder, recipe, lambda: (classifier.features(texts, embedder), labels), _INVERSE_PENALTY)
