@@ -7,6 +7,7 @@ import tomllib
 
 import pytest
 from support import ROOT
+from web_server import serving
 
 from wikimem import WikiMemory
 from wikimem.wiki.addresses import anchor_of
@@ -15,7 +16,7 @@ from wikimem.wiki.settings import Settings
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # They run until they are stopped, and have tests of their own. Here only their options are checked.
 LONG_RUNNING = {"serve", "slack", "mcp", "watch"}
-# What .ci/run itself does, or what needs a service: the web server's examples run in its own tests.
+# What .ci/run itself does, what only sets an address, and requests that the server's own tests make.
 ELSEWHERE = {"make", "source", "pip", "export", "curl"}
 
 
@@ -40,10 +41,10 @@ def clone(root, run, monkeypatch):
 
 
 def placeholders(root):
+    """Real ids for the made-up ones of a proposal and a fact."""
     with WikiMemory(root) as memory:
-        return {"3fa9c1": each.id for each in memory.proposals()} | {
-            "k3f9q2": each.facts[0].id for each in memory.proposals()
-        }
+        found = memory.proposals()
+    return {"3fa9c1": found[0].id, "k3f9q2": found[0].facts[0].id} if found else {}
 
 
 @pages_with("sh")
@@ -59,11 +60,12 @@ def test_the_commands_run(page, clone, run, tmp_path, monkeypatch):
             assert program in ELSEWHERE
 
 
-@pages_with("python", "memories.md", "python.md", "web.md")  # each is run beside the tests of its subject
+@pages_with("python", "memories.md", "python.md")  # each is run beside the tests of its subject
 def test_the_programs_run(page, clone, server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "none")
-    for code in blocks(page, "python"):
-        exec(code, {})
+    with WikiMemory(clone / "team-wiki") as memory, serving(memory, clone / "team-wiki") as web:
+        for code in blocks(page, "python"):
+            exec(code.replace("http://127.0.0.1:8765", web.url), {})
 
 
 @pages_with("toml")
