@@ -61,7 +61,7 @@ def slack(
     exit_if_still_busy()
 
 
-@app.command(epilog=examples("-C ~/team-wiki mcp", "-C ~/team-wiki --user mina mcp"))
+@app.command(epilog=examples("mcp", "-C ~/team-wiki --user mina mcp"))
 def mcp(context: Context) -> None:
     """Serve the wiki to a coding agent: an MCP server on stdin and stdout."""
     require_extra("mcp", "mcp")
