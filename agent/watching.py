@@ -16,6 +16,7 @@ _log = logging.getLogger("wikimem")
 def watch(reader: Reader, stop: threading.Event, *, poll: bool) -> Iterator[Update]:
     with in_background(reader.shared, refresh=False):
         for count, _ in enumerate(changes(reader.shared.wiki.root, stop, poll=poll)):
+            reader.shared.wiki.recover()
             try:
                 update = reader.shown(reader.shared.index.refresh(reader.progress))
             except WikimemError as error:

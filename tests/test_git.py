@@ -99,13 +99,13 @@ def test_a_write_that_cannot_finish_leaves_nothing(memory, root, obstacle, compl
 
 def test_a_page_saved_during_the_commit_keeps_both_changes(memory, root, monkeypatch):
     page = root / memory.remember("The door code changes monthly.", topic="office").path
-    commit_object = repository.Repository._commit_object
+    commit_object = repository.Repository.loose_commit
 
     def save_meanwhile(*args):
         page.write_text(page.read_text().replace("# office\n", "# office\n\nTyped just now.\n"))
         return commit_object(*args)
 
-    monkeypatch.setattr(repository.Repository, "_commit_object", save_meanwhile)
+    monkeypatch.setattr(repository.Repository, "loose_commit", save_meanwhile)
     memory.remember("Visitors sign in at reception.", topic="office")
     assert "Typed just now." in page.read_text()
     assert "Visitors" in page.read_text()

@@ -1,23 +1,23 @@
-"""The git repository around a wiki, and commits that hold wikimem's own lines and nothing else."""
+"""The git repository around a wiki: reading it, and making objects. `landing` is what changes the checkout."""
 
 import os
-import shutil
 import tempfile
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from copy import copy
 from functools import cache, cached_property
 from pathlib import Path
 
 from .errors import WikimemError, explaining_os_errors
-from .files import read_if_there, write_whole
+from .git import run_git as run_git
+from .placing import on_disk
 from .text import one_line
 
 Rewrite = Callable[[bytes | None], bytes | None]  # None is a file that does not exist
 Files = Mapping[str, bytes | None]
 Revise = Callable[[Files], Files]  # a rewrite of several files together; those that it leaves out stay
-Describe = Callable[[Files, Files], str]  # the message, from the committed files and those of them that change
 Blob = tuple[str, str]  # mode and object id
+Changes = Mapping[str, tuple[Blob | None, Blob | None]]  # before and after
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -27,37 +27,15 @@ _UNFINISHED = {
     "REVERT_HEAD": "revert",
 }
 _LOCK_PATIENCE_SECONDS = 2
+_PATH_CHARS_A_COMMAND = 8000  # Windows takes 32,767 in all
 
 
-def require_git() -> None:
-    if not shutil.which(os.environ.get("GIT_PYTHON_GIT_EXECUTABLE", "git")):
-        raise WikimemError("git was not found on the PATH, and a wiki lives in git. Install it from git-scm.com.")
-
-
-def run_git(
-    folder: Path, *args: str, stdin: bytes = b"", may_fail: bool = False, env: Mapping[str, str] | None = None
-) -> bytes:
-    """One git command. With `may_fail`, a failure gives no output instead of an error."""
-    require_git()
-    from git import Git  # fails on import where git is missing
-
-    # Paths are globs to git even after "--", and titles such as "[공지]" are common.
-    env = {"GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C", **(env or {})}
-    with tempfile.TemporaryFile() as given:
-        given.write(stdin)
-        given.seek(0)
-        status, output, complaint = Git(folder).execute(
-            [Git.GIT_PYTHON_GIT_EXECUTABLE, "-c", "core.quotePath=false", *args],
-            istream=given,
-            with_extended_output=True,
-            with_exceptions=False,
-            stdout_as_string=False,
-            strip_newline_in_stdout=False,
-            env=env,
-        )
-    if status and not may_fail:
-        raise WikimemError(f"git {args[0]} failed in {folder}: {one_line(complaint)} Mend that and try again.")
-    return b"" if status else bytes(output)
+def wait_for(lock: Path) -> None:
+    deadline = time.monotonic() + _LOCK_PATIENCE_SECONDS
+    while lock.exists():
+        if time.monotonic() > deadline:
+            raise WikimemError(f"Another git command holds {lock}. Wait for it; if none runs, delete that file.")
+        time.sleep(0.02)
 
 
 def author_name(author: str) -> str:
@@ -81,13 +59,15 @@ class Repository:
     def __init__(self, root: Path) -> None:
         self.root = root
         try:
-            places = self.git("rev-parse", "--absolute-git-dir", "--git-common-dir", "--show-prefix").split("\n")
+            asked = ("--absolute-git-dir", "--git-common-dir", "--show-object-format", "--show-prefix")
+            places = os.fsdecode(run_git(root, "rev-parse", *asked)).split("\n")
         except WikimemError as error:
             if "not a git repository" not in str(error):
                 raise
             raise WikimemError(f"{root} is not in a git repository. Run `wikimem init` there.") from None
         self.git_dir, self.common_dir = Path(places[0]), (root / places[1]).resolve()
-        self.prefix = places[2] if len(places) > 2 else ""
+        self._no_object = "0" * (64 if places[2] == "sha256" else 40)
+        self.prefix = places[3]
 
     @classmethod
     def init(cls, root: Path, *, own: bool) -> "Repository":
@@ -95,8 +75,7 @@ class Repository:
         inside = run_git(root, "rev-parse", "--show-toplevel", may_fail=True)
         ignored = run_git(root, "check-ignore", "--", str(root), may_fail=True, env={"GIT_LITERAL_PATHSPECS": "0"})
         if not (root / ".git").exists() and (own or not inside or ignored):
-            branch = run_git(root, "config", "init.defaultBranch", may_fail=True).decode().strip() or "main"
-            run_git(root, "init", "--quiet", f"--initial-branch={branch}")
+            _create(root)
         return cls(root)
 
     def head(self) -> str:
@@ -109,60 +88,23 @@ class Repository:
 
     def top(self) -> "Repository":
         """The same repository, with paths from its own root."""
-        return Repository(self.root.parents[self.prefix.count("/") - 1]) if self.prefix else self
+        if not self.prefix:
+            return self
+        top = copy(self)
+        top.root, top.prefix = self.root.parents[self.prefix.count("/") - 1], ""
+        return top
 
     def is_committed(self, path: str) -> bool:
         return bool(self.git("ls-tree", "HEAD", "--", path, may_fail=True))
 
     def unsettled(self) -> set[str]:
         """The tracked files whose committed, staged and working versions are not all the same."""
-        listing = ("diff", "--name-only", "-z", "--no-renames", "--relative")
-        return set(filter(None, (self.git(*listing) + "\0" + self.git(*listing, "--cached")).split("\0")))
+        listing = self.entries("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--", ".")
+        return {entry[3:].removeprefix(self.prefix) for entry in listing}
 
     def files_at(self, commit: str, paths: Collection[str]) -> Files:
-        blobs = self.blobs("ls-tree", "-z", commit, "--", *paths)
+        blobs = self.committed(commit, paths)
         return {path: self.content(path, blobs.get(path)) for path in paths}
-
-    def commit(self, rewrites: Mapping[str, Rewrite], message: str, author: str | None = None) -> str:
-        return self.revise(rewrites, each_alone(rewrites), lambda *_: message, author)[0]
-
-    def revise(
-        self, paths: Collection[str], revise: Revise, describe: Describe, author: str | None
-    ) -> tuple[str, list[str]]:
-        """Apply a revision to the committed, the staged and the working files, each on their own.
-
-        So a person's edits stay staged or unstaged as they were, even on the page that is written.
-        Gives the commit, empty if no committed file changes, and the paths that changed.
-        """
-        self.check_ready()
-        head = self.head()
-        with explaining_os_errors(f"write to {self.root}"), ExitStack() as undo:
-            working = self.working_files(paths)
-            to_write = changes(working, revise)
-            committed = self.blobs("ls-tree", "-z", head, "--", *paths) if head else {}
-            staged = self.blobs("ls-files", "-z", "--stage", "--", *paths)
-            before = {path: self.content(path, committed.get(path)) for path in paths}
-            after = to_write if before == working else _changes_to_older(before, revise)
-            to_commit = to_stage = self.store(after, committed)
-            if differing := [path for path in paths if staged.get(path) != committed.get(path)]:
-                index = before | {path: self.content(path, staged.get(path)) for path in differing}
-                to_stage = self.store(_changes_to_older(index, revise), staged)
-            message = describe(before, after)
-            commit = self._commit_object(head, to_commit, message, author) if after else ""
-            self.stage(to_stage)
-            undo.callback(self.stage, {path: staged.get(path) for path in to_stage})
-            if (now := self.working_files(paths)) != working:  # saved by a person a moment ago
-                working, to_write = now, changes(now, revise)
-            # Deletions come last, so that a crash leaves moved text in two places and not in none.
-            for path in sorted(to_write, key=lambda path: to_write[path] is None):
-                if read_if_there(self.root / path) != working[path]:
-                    raise WikimemError(f"{path} was saved while wikimem was writing it. Try again.")
-                write_whole(self.root / path, to_write[path])
-                undo.callback(write_whole, self.root / path, working[path])
-            if commit:
-                self.git("update-ref", "-m", message.partition("\n")[0], "HEAD", commit, head)
-            undo.pop_all()
-        return commit, sorted({*after, *to_write})
 
     def working_files(self, paths: Collection[str]) -> Files:
         for path in paths:
@@ -170,19 +112,20 @@ class Repository:
                 raise WikimemError(
                     f"{path} is behind a symbolic link, which wikimem does not follow. Use another name."
                 )
-        return {path: read_if_there(self.root / path) for path in paths}
+        return {path: on_disk(self.root / path) for path in paths}
 
-    def check_ready(self) -> None:
-        for marker, work in _UNFINISHED.items():
-            if (self.git_dir / marker).exists():
-                raise WikimemError(f"A {work} is in progress in {self.root}. Finish or abort it, and try again.")
-        if not self.branch():
+    def unfinished(self) -> str:
+        """What git is in the middle of, such as "merge"."""
+        return next((work for marker, work in _UNFINISHED.items() if (self.git_dir / marker).exists()), "")
+
+    def check_ready(self) -> str:
+        """Gives the branch that a commit would go to."""
+        if work := self.unfinished():
+            raise WikimemError(f"A {work} is in progress in {self.root}. Finish or abort it, and try again.")
+        if not (branch := self.branch()):
             raise WikimemError(f"{self.root} is on no branch, where a commit is easily lost. Run `git switch BRANCH`.")
-        lock, deadline = self.git_dir / "index.lock", time.monotonic() + _LOCK_PATIENCE_SECONDS
-        while lock.exists():
-            if time.monotonic() > deadline:
-                raise WikimemError(f"Another git command holds {lock}. Wait for it; if none runs, delete that file.")
-            time.sleep(0.05)
+        wait_for(self.git_dir / "index.lock")
+        return branch
 
     def content(self, path: str, blob: Blob | None) -> bytes | None:
         # --filters and --path apply the person's line-ending and encryption filters, as checkout and add do.
@@ -195,29 +138,51 @@ class Repository:
 
         return {path: None if data is None else blob(path, data) for path, data in files.items()}
 
-    def blobs(self, *command: str) -> dict[str, Blob]:
+    def committed(self, commit: str, paths: Collection[str]) -> dict[str, Blob]:
+        """An empty commit is the one before the first."""
+        listed = self._listed(paths if commit else [], "ls-tree", "-z", commit)
+        return {path: (mode, object_id) for path, (mode, kind, object_id) in listed if kind != "tree"}
+
+    def staged(self, paths: Collection[str]) -> dict[str, Blob]:
         blobs = {}
-        for entry in filter(None, self.git(*command).split("\0")):
-            details, _, path = entry.partition("\t")
-            mode, *rest = details.split()
-            blobs[path] = (mode, max(rest, key=len))  # the two commands put the id in different columns
+        for path, (mode, object_id, stage) in self._listed(paths, "ls-files", "-z", "--stage"):
+            if stage != "0":  # as after `git stash pop`, which leaves no other sign
+                raise WikimemError(f"{path} has a conflict in git. Resolve it, `git add` the file, and try again.")
+            blobs[path] = (mode, object_id)
         return blobs
 
-    def stage(self, blobs: Mapping[str, Blob | None], env: Mapping[str, str] | None = None) -> None:
-        arguments = []
-        for path, blob in blobs.items():
-            arguments += ["--cacheinfo", f"{blob[0]},{blob[1]},{self.prefix}{path}"] if blob else []
-        removed = [path for path, blob in blobs.items() if not blob]
-        self.git("update-index", "--add", *arguments, "--force-remove", "--", *removed, env=env)
+    def changes(self, old: str, new: str) -> Changes:
+        """Paths are from the repository's root."""
+        fields = self.entries("diff-tree", "-r", "-z", "--no-renames", old, new) if old != new else []
+        changed = {}
+        for details, path in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, new_mode, old_id, new_id, _ = details.removeprefix(":").split()
+            changed[path] = (_blob(old_mode, old_id), _blob(new_mode, new_id))
+        return changed
 
-    def _commit_object(self, head: str, blobs: Mapping[str, Blob | None], message: str, author: str | None) -> str:
-        return self.loose_commit([head], blobs, message, author)
+    def stage(self, blobs: Mapping[str, Blob | None], private_index: Mapping[str, str]) -> None:
+        removals_first = sorted(blobs.items(), key=lambda item: bool(item[1]))
+        lines = (f"{' '.join(blob or ('0', self._no_object))}\t{self.prefix}{path}\0" for path, blob in removals_first)
+        self.git("update-index", "-z", "--index-info", stdin=os.fsencode("".join(lines)), env=private_index)
+
+    def _listed(self, paths: Collection[str], *command: str) -> Iterator[tuple[str, list[str]]]:
+        """Neither command reads paths from its input, and a command line holds only so many."""
+        batches, room = list[list[str]](), 0
+        for path in paths:
+            if (room := room - len(path) - 1) < 0:
+                batches.append([])
+                room = _PATH_CHARS_A_COMMAND
+            batches[-1].append(path)
+        for batch in batches:
+            for entry in self.entries(*command, "--", *batch):
+                details, _, path = entry.partition("\t")
+                yield path, details.split()
 
     def loose_commit(
         self, parents: Sequence[str], blobs: Mapping[str, Blob | None], message: str, author: str | None = None
     ) -> str:
         """A commit that no branch points at yet: its first parent's files, with these changed."""
-        with tempfile.TemporaryDirectory() as folder:
+        with explaining_os_errors("make a temporary folder"), tempfile.TemporaryDirectory(prefix="wikimem-") as folder:
             private_index = {"GIT_INDEX_FILE": str(Path(folder) / "index")}
             self.git("read-tree", parents[0] or "--empty", env=private_index)
             self.stage(blobs, private_index)
@@ -242,11 +207,24 @@ class Repository:
     def git(self, *args: str, stdin: bytes = b"", may_fail: bool = False, env: Mapping[str, str] | None = None) -> str:
         return run_git(self.root, *args, stdin=stdin, may_fail=may_fail, env=env).decode(errors="replace").rstrip("\n")
 
+    def entries(self, *args: str) -> list[str]:
+        """What a command lists with -z. A name that is not UTF-8 still leads to its file."""
+        return os.fsdecode(run_git(self.root, *args)).split("\0")[:-1]
 
-def _changes_to_older(files: Files, revise: Revise) -> Files:
-    try:
-        return changes(files, revise)
-    except WikimemError as error:
-        raise WikimemError(
-            f"git holds an older version that cannot be edited. Commit yours first. ({error})"
-        ) from error
+
+def _blob(mode: str, object_id: str) -> Blob | None:
+    return (mode, object_id) if int(mode) else None
+
+
+def _create(root: Path) -> None:
+    """Made aside and then moved in, so that neither a crash nor a second process finds half a repository."""
+    branch = run_git(root, "config", "init.defaultBranch", may_fail=True).decode().strip() or "main"
+    (aside := root / ".wikimem").mkdir(exist_ok=True)
+    (aside / ".gitignore").write_text("*\n")
+    with tempfile.TemporaryDirectory(dir=aside) as folder:
+        run_git(Path(folder), "init", "--quiet", f"--initial-branch={branch}")
+        try:
+            (Path(folder) / ".git").rename(root / ".git")
+        except OSError:
+            if not (root / ".git").exists():
+                raise

@@ -1,27 +1,30 @@
 """A wiki on disk: read its pages and facts, and write under its lock."""
 
+import logging
 import re
 from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from . import forgotten, settings
+from .committing import commit_revised, commit_rewrites
 from .draft import Draft
 from .errors import WikimemError, explaining_os_errors
 from .facts import Fact
 from .files import PAGE_SUFFIXES, Listing, is_ignored, list_pages, read_if_there
+from .git import require_git
 from .history import Change, fact_history, page_history
+from .locks import BusyError, holding
 from .names import name_key, name_keys, safe_name
 from .page import Page
-from .repository import Files, Repository, Revise, Rewrite, each_alone, require_git
+from .recovery import is_interrupted, recover
+from .repository import Files, Repository, Revise, Rewrite, each_alone
 from .seal import trailer
 from .settings import Mode, Settings
 from .text import decode, digest, tidy
 
-_LOCK_SECONDS = 120
+_log = logging.getLogger("wikimem")
 
 
 class Wiki:
@@ -37,6 +40,7 @@ class Wiki:
         folder = f"in-{digest(self.repository.prefix)[:12]}" if self.repository.prefix else "root"
         self.local_dir = self.repository.common_dir / "wikimem" / folder
         self._fact_pages: dict[str, tuple[str, bytes, Page | None]] = {}
+        self.recover()
 
     @classmethod
     def init(cls, root: Path, chosen: Settings, *, own_repository: bool = False, review: Mode | None = None) -> "Wiki":
@@ -52,12 +56,12 @@ class Wiki:
                 if not ((root / settings.FILE_NAME).exists() and repository.is_committed(settings.FILE_NAME)):
                     content = read_if_there(root / settings.FILE_NAME) or settings.template(chosen).encode()
                     content = settings.with_review(content, review) if review else content
-                    repository.commit({settings.FILE_NAME: lambda _: content}, "Start a wikimem wiki\n")
+                    commit_rewrites(repository, {settings.FILE_NAME: lambda _: content}, "Start a wikimem wiki\n")
                 elif review and review != settings.load(root).review:
                     rewrites: dict[str, Rewrite] = {
                         settings.FILE_NAME: lambda data: data and settings.with_review(data, review)
                     }
-                    repository.commit(rewrites, f"Set the review mode to {review}\n")
+                    commit_rewrites(repository, rewrites, f"Set the review mode to {review}\n")
         return cls(root)
 
     @property
@@ -140,12 +144,22 @@ class Wiki:
                 revise = each_alone(rewrites)
                 draft.commit = self.commit(rewrites, revise, draft.message(), author, may_be_empty=True)[0]
 
+    def recover(self) -> None:
+        """Finish what a killed wikimem left. It never waits for a writer, and never keeps anybody from reading."""
+        try:
+            with explaining_os_errors(f"read {self.repository.git_dir}"), suppress(BusyError):
+                if is_interrupted(self.repository):
+                    with holding(self.repository, "write", wait=False):
+                        recover(self.repository)
+        except WikimemError as error:
+            _log.warning("%s", error)
+
     def locked(self) -> AbstractContextManager[None]:
         return _locked(self.repository)
 
     def syncing(self) -> AbstractContextManager[None]:
         """A lock of its own, taken before the other, so that a slow network keeps no writer waiting."""
-        return _locked(self.repository, "sync")
+        return holding(self.repository, "sync")
 
     def commit(
         self,
@@ -166,7 +180,7 @@ class Wiki:
                 )
             return message + trailer(before, after, undoes)
 
-        return self.repository.revise(paths, revise, sealed, author)
+        return commit_revised(self.repository, paths, revise, sealed, author)
 
     def require_not_ignored(self, path: str) -> None:
         if is_ignored(path, self.settings.ignore):
@@ -209,17 +223,12 @@ def find_root(start: Path) -> Path:
 
 
 @contextmanager
-def _locked(repository: Repository, name: str = "write") -> Iterator[None]:
-    """One lock a repository, across threads and processes. The system frees it if its holder dies."""
-    lock = FileLock(repository.common_dir / "wikimem" / f"{name}.lock", timeout=_LOCK_SECONDS)
-    with explaining_os_errors(f"lock {lock.lock_file}"):
+def _locked(repository: Repository) -> Iterator[None]:
+    with holding(repository, "write"):
+        recover(repository)
         try:
-            lock.acquire()
-        except Timeout:
-            raise WikimemError(
-                f"Another wikimem has held {lock.lock_file} for {_LOCK_SECONDS} s. Let it finish, and try again."
-            ) from None
-    try:
-        yield
-    finally:
-        lock.release()
+            yield
+        except KeyboardInterrupt:
+            with suppress(WikimemError):
+                recover(repository)
+            raise

@@ -56,8 +56,8 @@ def approve(
             message = deciding.approval(rest, by)
             if not pull:
                 deciding.merge_here(rest, rest.tip, by)
+            deciding.record_refusal(rest, refused, by)  # while the branch still shows what was refused
             rest.keep()
-            deciding.record_refusal(rest, refused, by)
         if pull and exchange.forge:
             title, _, body = message.partition("\n\n")
             try:
@@ -84,8 +84,8 @@ def reject(wiki: Wiki, name: str, by: str, only: Collection[str] | None) -> Deci
                 if not shelf.is_checked_out(reading.branch):
                     shelf.put(shelf.again(reading.branch), "")
             else:
-                rest.keep()
                 deciding.record_refusal(rest, refused, by)
+                rest.keep()
                 decision = Decision(reading.branch.id, "open", by, refused=tuple(fact.id for fact in refused))
     if is_public:
         pass_on(wiki)

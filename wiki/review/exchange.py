@@ -11,36 +11,29 @@ from .. import settings
 from ..errors import WikimemError
 from ..store import Wiki
 from . import hosting, mainline
+from .contact import Contact
 from .deciding import merge_here
 from .ledger import Settlement
 from .notebook import Notebook
-from .proposal import Decision
 from .publishing import Publisher
 from .reading import Reading, read
 from .remote import OfflineError, OvertakenError, Remote
-from .settling import mend_base, rescue, settle_merged, settle_refused
+from .settling import mend_base, rescue, settle_interrupted, settle_merged, settle_refused
 from .shelf import Branch, Shelf
 
 if TYPE_CHECKING:
-    from .forge import Forge, Pull
+    from .forge import Pull
 
 _ROUNDS = 5
 _DAY = 86_400
 
 
-class Exchange:
+class Exchange(Contact):
     """Use it through `exchanging`. Only a `whole` one moves the person's own branch."""
 
     def __init__(self, shelf: Shelf, closing: ExitStack, *, whole: bool) -> None:
-        self.shelf, self._closing, self._is_whole = shelf, closing, whole
-        self.remote: Remote | None = None
-        self.forge: Forge | None = None
-        self.kind = ""  # of the forge; empty while that is not known
-        self.pulls: dict[str, Pull] = {}  # the open ones, by branch
-        self.received = self.sent = 0
-        self.decisions: list[Decision] = []
-        self.notes: list[str] = []
-        self.problems: list[WikimemError] = []
+        super().__init__(shelf)
+        self._closing, self._is_whole = closing, whole
 
     def run(self) -> None:
         for rounds_left in reversed(range(_ROUNDS)):
@@ -52,22 +45,6 @@ class Exchange:
                 if not (rounds_left and isinstance(error, OvertakenError)):
                     self.problems.append(error)
                     return
-
-    @property
-    def trouble(self) -> str:
-        # No network, or a bad token, stops both the forge and git, and is told once.
-        offline = [each for each in self.problems if isinstance(each, OfflineError)]
-        denied = [each for each in self.problems if getattr(each, "status", 0) == 401]
-        return " ".join(dict.fromkeys(map(str, denied[:1] or offline[-1:] or self.problems)))
-
-    @contextmanager
-    def step(self) -> Iterator[None]:
-        try:
-            yield
-        except OvertakenError:
-            raise
-        except WikimemError as error:
-            self.problems.append(error)
 
     def _round(self) -> None:
         closed = self._connect()
@@ -225,6 +202,9 @@ def exchanging(wiki: Wiki, *, whole: bool) -> Iterator[Exchange]:
     with wiki.syncing(), ExitStack() as closing:
         exchange = Exchange(Shelf(wiki), closing, whole=whole)
         try:
+            wiki.recover()
+            with suppress(WikimemError):  # whatever is wrong is told by the work that follows
+                settle_interrupted(exchange.shelf)
             yield exchange
         finally:
             exchange.shelf.notebook.save(wiki.local_dir)

@@ -72,7 +72,7 @@ class Ledger:
             files[f"settled/{proposal}"] = " ".join([how.outcome, how.commit, *how.facts]).encode() + b"\n"
         if files:
             tip = self.absorb()
-            self._trees.git("update-ref", self._local, self._trees.write(tip, files, message))
+            self._trees.move(self._local, self._trees.write(tip, files, message), tip)
 
     def absorb(self) -> str:
         """Take in what other clones have recorded, and give the new tip. The caller holds the write lock."""
@@ -83,7 +83,7 @@ class Ledger:
         if local and not trees.holds(fetched, local):
             ours = {path: new for path, (old, new) in trees.changes(fetched, local).items() if not old}
             tip = trees.top.loose_commit([fetched, local], ours, "Merge two clones' decisions\n")
-        trees.git("update-ref", self._local, tip)
+        trees.move(self._local, tip, local)
         return tip
 
 

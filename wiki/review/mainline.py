@@ -39,10 +39,8 @@ def send(shelf: Shelf, remote: Remote) -> int:
     trees, (local, fetched) = shelf.trees, shelf.base_tips()
     if local == fetched or (fetched and not trees.holds(local, fetched)):
         return 0
-    changed = (
-        trees.changes(fetched, local) if fetched else trees.git("ls-tree", "-rz", "--name-only", local).split("\0")
-    )
-    if outside := [path for path in changed if path and not path.startswith((trees.prefix, *_FORGE_FILES))]:
+    changed = trees.changes(fetched, local) if fetched else trees.top.entries("ls-tree", "-rz", "--name-only", local)
+    if outside := [path for path in changed if not path.startswith((trees.prefix, *_FORGE_FILES))]:
         raise WikimemError(
             f"{shelf.base} has unpushed changes outside the wiki, such as {outside[0]}, and those are not wikimem's "
             "to publish. Run `git push` when they are ready."

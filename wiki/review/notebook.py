@@ -4,8 +4,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from ..disk import remove_partials, write_whole
 from ..errors import explaining_os_errors
-from ..files import read_if_there, write_whole
+from ..files import read_if_there
 
 _FILE_NAME = "review.json"
 
@@ -42,4 +43,5 @@ class Notebook(BaseModel):
         """The caller holds the sync lock."""
         with explaining_os_errors(f"write {folder / _FILE_NAME}"):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            remove_partials(folder)
             write_whole(folder / _FILE_NAME, self.model_dump_json().encode())

@@ -2,23 +2,20 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from ..errors import WikimemError
 from ..forgotten import folded
 from . import hosting, mainline
+from .contact import Contact
 from .ledger import Settlement
 from .pulltext import body_of, title_of
 from .reading import MOST_FACTS, Reading, open_readings, read
 from .settling import fold, spin_off
 from .shelf import Branch
 
-if TYPE_CHECKING:
-    from .exchange import Exchange
-
 
 class Publisher:
-    def __init__(self, exchange: "Exchange") -> None:
+    def __init__(self, exchange: Contact) -> None:
         self._exchange, self._shelf = exchange, exchange.shelf
         self._remote, self._forge = exchange.remote, exchange.forge
 

@@ -259,4 +259,5 @@ def read(shelf: Shelf, branch: Branch, bases: tuple[str, str] | None = None) -> 
     key = (branch, bases or shelf.base_tips())
     if key not in shelf.readings:
         shelf.readings[key] = Reading(shelf, branch)
-    return shelf.readings[key]
+    reading: Reading = shelf.readings[key]
+    return reading

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from ..errors import WikimemError
+from ..git import DURABLY, own_environment
 from ..text import digest, one_line, shorten
 from .shelf import Shelf
 
@@ -74,18 +75,18 @@ class Remote:
         ref = f"refs/wikimem/{self._shelf.wiki.local_dir.name}/pull"
         self._fetch("--quiet", f"+refs/pull/{number}/head:{ref}")
         commit = self._shelf.trees.resolve(ref)
-        self._git("update-ref", "-d", ref)
+        self._shelf.trees.move(ref, "")
         return commit
 
     def push(self, commit: str, branch: str) -> None:
         """Never by force."""
         self._push(branch, "--", self.name, f"{commit}:refs/heads/{branch}")
-        self._git("update-ref", f"refs/remotes/{self.name}/{branch}", commit)
+        self._shelf.trees.move(f"refs/remotes/{self.name}/{branch}", commit)
 
     def delete(self, branch: str, commit: str) -> None:
         """Only if it is still at that commit."""
         self._push(branch, f"--force-with-lease=refs/heads/{branch}:{commit}", "--", self.name, f":refs/heads/{branch}")
-        self._git("update-ref", "-d", f"refs/remotes/{self.name}/{branch}")
+        self._shelf.trees.move(f"refs/remotes/{self.name}/{branch}", "")
 
     def _fetch(self, option: str, *refspecs: str) -> None:
         done = self._run("fetch", "--no-tags", "--no-recurse-submodules", option, "--", self.name, *refspecs)
@@ -107,13 +108,13 @@ class Remote:
             raise self._failure("push to", done.stderr)
 
     def _run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
-        env, options = {**os.environ, "GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "LC_ALL": "C"}, []
+        env, options = {**own_environment(), "GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "LC_ALL": "C"}, []
         if self._needs_token:
             # The empty helper turns off the person's own, which would store the token.
             origin = "{}://{}".format(*urlsplit(_hidden(self._url))[:2])
             options = ["-c", "credential.helper=", "-c", f"credential.{origin}.helper={_HELPER}"]
             env["WIKIMEM_GIT_TOKEN"] = self.token
-        command = [os.environ.get("GIT_PYTHON_GIT_EXECUTABLE", "git"), *options, *arguments]
+        command = [os.environ.get("GIT_PYTHON_GIT_EXECUTABLE", "git"), *DURABLY, *options, *arguments]
         try:
             # Not through GitPython, which cannot time out everywhere. In a session of its own, ssh cannot prompt.
             done = subprocess.run(
@@ -129,6 +130,8 @@ class Remote:
             )
         except subprocess.TimeoutExpired:
             raise self._failure("reach", f"timed out after {_SECONDS} s") from None
+        except OSError as error:
+            raise WikimemError(f"Cannot run git {arguments[0]}: {error}. Mend that and try again.") from error
         if (
             done.returncode
             and self.token

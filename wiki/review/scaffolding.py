@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from ..committing import commit_rewrites
 from ..errors import WikimemError, explaining_os_errors
 from ..files import read_if_there
 from ..repository import Rewrite
@@ -71,7 +72,7 @@ def write_forge_files(wiki: Wiki, *, codeowners: bool, workflow: bool) -> None:
                 rewrites[path] = lambda _: text
     if rewrites:
         with wiki.locked():
-            top.commit(rewrites, f"Write {' and '.join(rewrites)}\n")
+            commit_rewrites(top, rewrites, f"Write {' and '.join(rewrites)}\n")
 
 
 def _rules(wiki: Wiki, spell: Callable[[str], str]) -> list[str]:

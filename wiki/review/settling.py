@@ -12,7 +12,7 @@ from ..text import digest, shorten
 from .combining import drop_bare, take_out
 from .ledger import Settlement, refusal_names
 from .proposal import Decision, Outcome, ProposedFact
-from .reading import PROPOSAL, Reading
+from .reading import APPROVED_BY, PROPOSAL, Reading
 from .shelf import Branch, Shelf
 from .standing import standings
 
@@ -30,6 +30,28 @@ def settle_merged(reading: Reading, by: str) -> Decision:
     settlement = Settlement(outcome, reading.tip, (*_ids(approved), *deleted))
     reading.shelf.ledger.record(message, refusal_names(reading.deleted, approved), (reading.branch.id, settlement))
     return Decision(reading.branch.id, outcome, by, _ids(approved), deleted)
+
+
+def settle_interrupted(shelf: Shelf) -> None:
+    """Record an approval that was merged here just before a crash. It takes the write lock itself."""
+    trees, branches = shelf.trees, [branch for branch in shelf.branches() if branch.local]
+    local, fetched = shelf.base_tips() if branches else ("", "")
+    for branch in (b for b in branches if trees.holds(local, b.local) and not shelf.is_checked_out(b)):
+        wanted = ("-1", "--merges", "--no-show-signature", f"--grep=^{PROPOSAL}: {branch.id}")
+        unpushed = (local, *(f"^{commit}" for commit in (branch.local, fetched) if commit))
+        merge = trees.git("log", *wanted, f"--format=%P%n%(trailers:key={APPROVED_BY},valueonly)", *unpushed, "--")
+        parents, _, by = merge.partition("\n")
+        if not by:
+            continue
+        with shelf.wiki.locked():
+            rest = Reading(shelf, branch, parents.split()[1])
+            if not shelf.ledger.settlement(branch.id):
+                kept = rest.own(rest.tip)
+                refused = [fact for fact in rest.own(branch.local) if fact.id not in _ids(kept)]
+                message = rest.message(f"Refuse {', '.join(_ids(refused))}", refused_by=by)
+                shelf.ledger.record(message, refusal_names(refused, kept))
+                settle_merged(rest, by)
+            shelf.put(branch, "")
 
 
 def settle_refused(reading: Reading, outcome: str, by: str) -> Decision:

@@ -4,7 +4,7 @@ import re
 import secrets
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 
 from .. import settings
 from ..errors import WikimemError
@@ -13,9 +13,6 @@ from ..store import Wiki
 from .ledger import Ledger
 from .notebook import Notebook
 from .trees import Trees
-
-if TYPE_CHECKING:
-    from .reading import Reading
 
 _NAME = re.compile(r"(?:(?P<team>[^/]+)-)?(?P<id>[0-9a-f]{6})")
 
@@ -39,7 +36,7 @@ class Shelf:
     def __init__(self, wiki: Wiki) -> None:
         self.wiki, self.trees = wiki, Trees(wiki.repository)
         self.notebook = Notebook.load(wiki.local_dir)
-        self.readings: dict[tuple[Branch, tuple[str, str]], Reading] = {}  # by where it and the base stood
+        self.readings: dict[tuple[Branch, tuple[str, str]], Any] = {}  # what `reading.read` remembers
         # One repository may hold several wikis.
         self.namespace = f"wikimem/{wiki.local_dir.name}/" if wiki.repository.prefix else "wikimem/"
 
@@ -122,6 +119,5 @@ class Shelf:
                 raise WikimemError(
                     f"{branch.name} is checked out, so wikimem leaves it alone. Run `git switch {self.base}`."
                 )
-            ref = f"refs/heads/{branch.name}"
-            self.trees.git("update-ref", *([ref, commit] if commit else ["-d", ref]), branch.local)
+            self.trees.move(f"refs/heads/{branch.name}", commit, branch.local)
         return Branch(branch.name, commit, branch.fetched)

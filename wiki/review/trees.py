@@ -8,14 +8,14 @@ from functools import cache
 from ..edition import Edition
 from ..errors import WikimemError
 from ..forgotten import FOLDER, Markers
+from ..lines import merge_lines
 from ..links import is_page
+from ..locks import move_ref
 from ..repository import Blob, Files, Repository
 from .carrying import Clash
 from .combining import combine, withdraw
-from .lines import merge_lines
 
 Blobs = Mapping[str, Blob | None]
-Changes = Mapping[str, tuple[Blob | None, Blob | None]]  # before and after
 
 _MARKER = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
 
@@ -34,7 +34,7 @@ class Trees:
         # All by commit or object id, and so never stale.
         self.content = cache(self.top.content)
         self.fork = cache(self._fork)
-        self.changes = cache(self._changes)
+        self.changes = cache(self.top.changes)
 
     def resolve(self, ref: str) -> str:
         return self.git("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}", may_fail=True)
@@ -43,12 +43,15 @@ class Trees:
         listing = self.git("for-each-ref", "--format=%(objectname) %(refname)", *patterns).split("\n")
         return {name: commit for commit, _, name in (ref.partition(" ") for ref in listing if ref)}
 
+    def move(self, ref: str, new: str, old: str | None = None) -> None:
+        move_ref(self.top, ref, new, old)
+
     def holds(self, commit: str, ancestor: str) -> bool:
         return bool(commit and ancestor) and (commit == ancestor or self.fork(commit, ancestor) == ancestor)
 
     def files(self, commit: str, paths: Iterable[str]) -> Files:
         paths = list(paths)
-        blobs = self.top.blobs("ls-tree", "-z", commit, "--", *paths) if paths else {}
+        blobs = self.top.committed(commit, paths)
         return {path: self.content(path, blobs.get(path)) for path in paths}
 
     def pages(self, old: str, new: str) -> tuple[Files, Files]:
@@ -57,7 +60,7 @@ class Trees:
         return self._version(changes, 0), self._version(changes, 1)
 
     def stored(self, commit: str, files: Files) -> Blobs:
-        return self.top.store(files, self.top.blobs("ls-tree", "-z", commit, "--", *files) if commit and files else {})
+        return self.top.store(files, self.top.committed(commit, files))
 
     def write(self, parent: str, files: Files, message: str, author: str | None = None) -> str:
         return self.top.loose_commit([parent], self.stored(parent, files), message, author)
@@ -138,18 +141,6 @@ class Trees:
     def _fork(self, one: str, other: str) -> str:
         return self.git("merge-base", one, other, may_fail=True)
 
-    def _changes(self, old: str, new: str) -> Changes:
-        fields = self.git("diff-tree", "-r", "-z", "--no-renames", old, new).split("\0") if old != new else []
-        changes = {}
-        for details, path in zip(fields[::2], fields[1::2], strict=False):
-            old_mode, new_mode, old_id, new_id, _ = details.removeprefix(":").split()
-            changes[path] = (_blob(old_mode, old_id), _blob(new_mode, new_id))
-        return changes
-
 
 def is_editable(data: bytes | None) -> bool:
     return data is None or (b"\0" not in data and data.decode(errors="replace").encode() == data)
-
-
-def _blob(mode: str, object_id: str) -> Blob | None:
-    return (mode, object_id) if int(mode) else None

@@ -27,6 +27,16 @@ def merge_lines(common: bytes, ours: bytes, theirs: bytes, *, is_page: bool, the
     return b"".join([*(line if line.endswith((b"\n", b"\r")) else line + b"\n" for line in merged[:-1]), *merged[-1:]])
 
 
+def carry_change(before: bytes | None, after: bytes | None, own: bytes | None, *, is_page: bool) -> bytes | None:
+    """A person's version with a change made to it, unless it has that already. None if the two clash."""
+    if after is None or own is None:
+        return None
+    added = set(filter(bytes.strip, after.splitlines())) - set((before or b"").splitlines())
+    if there := added.intersection(own.splitlines()):
+        return own if there == added else None
+    return None if before is None else merge_lines(before, after, own, is_page=is_page, theirs_win=False)
+
+
 def _hunks(lines: list[bytes], changed: bytes) -> list[Hunk]:
     new = changed.splitlines(keepends=True)
     opcodes = SequenceMatcher(None, lines, new, autojunk=False).get_opcodes()
