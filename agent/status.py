@@ -1,10 +1,19 @@
 """A wiki's state at a glance."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
+from ..indexer.index import Condition
+from ..indexer.survey import survey
 from ..wiki.access import is_shown
+from ..wiki.diagnosing import git_faults
+from ..wiki.errors import WikimemError
+from .diagnosing import check_chat_model, check_local_state
 from .ingesting import pending
 from .reader import Reader
+
+_DAMAGED = "The index was damaged, and has been started again. `wikimem index` completes it."
 
 
 @dataclass(frozen=True)
@@ -21,13 +30,53 @@ class Status:
     problems: tuple[str, ...]  # files that are left out or partly read, each with the reason
     review: str = "direct"  # the wiki's mode, which a team's own overrides
     proposals: tuple[str, ...] = ()  # the ids of those that wait for review
+    branch: str | None = None  # None on a detached HEAD
+    # What is wrong, with its remedy, by part: git, embedder, model, index, pending or review. Sound ones are left out.
+    diagnosis: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
 
 
 def status_of(reader: Reader) -> Status:
+    """A part that fails is named, and the others are still looked at."""
     from .reviewing import proposals
 
-    wiki, hidden, index = reader.wiki, reader.hidden, reader.shared.index.condition(reader.progress)
-    waiting = [(job, len(space.distiller.inbox.unseen(job))) for space, job in pending(reader)]
+    diagnosis: dict[str, tuple[str, ...]] = {}
+
+    @contextmanager
+    def examining(part: str) -> Iterator[list[str]]:
+        found: list[str] = []
+        try:
+            yield found
+        except WikimemError as error:
+            found.append(str(error))
+        if found:
+            diagnosis[part] = tuple(found)
+
+    wiki, hidden, shared, is_owner = reader.wiki, reader.hidden, reader.shared, reader.audience.is_owner
+    branch, index, waiting, open_ids = "", None, [], []
+    with examining("git") as found:
+        shared.wiki.recover()
+        branch = wiki.repository.branch()
+        for fault in git_faults(wiki.repository) if is_owner else ():
+            found.append(fault)
+    with examining("embedder") as found:
+        found += filter(None, [shared.index.embedder.obstacle()])
+    with examining("model"):
+        if reader.model and is_owner:
+            check_chat_model(reader.model.name)
+    with examining("index") as found:
+        index = shared.index.condition(reader.progress, verify=is_owner)
+        found += [_DAMAGED] * index.was_damaged
+    if not index:
+        pages, problems = survey(shared.wiki)
+        index = Condition(pages, 0, 0, problems | shared.wiki.listing().skipped)
+    with examining("pending"):
+        waiting = [(job, len(space.distiller.inbox.unseen(job))) for space, job in pending(reader)]
+        for space in reader.workspaces() if is_owner else ():
+            check_local_state(space)
+    with examining("review"):
+        open_ids = [proposal.id for proposal in proposals(reader)]
+    if hidden and "review" in diagnosis:  # the message may name a closed team's proposal
+        diagnosis["review"] = ("The proposals cannot be read. Ask the wiki's owner to run `wikimem status`.",)
     return Status(
         root=str(wiki.root),
         pages=len(wiki.listing().stamps) if hidden else index.pages,
@@ -40,5 +89,7 @@ def status_of(reader: Reader) -> Status:
         pending=tuple(f"{job.conversation.origin}: {n} message{'s' * (n > 1)}" for job, n in waiting if n),
         problems=tuple(problem for path, problem in index.problems.items() if is_shown(path, hidden)),
         review=wiki.settings.review,
-        proposals=tuple(proposal.id for proposal in proposals(reader)),
+        proposals=tuple(open_ids),
+        branch=branch or None,
+        diagnosis=diagnosis,
     )

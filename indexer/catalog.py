@@ -36,10 +36,20 @@ CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY AUTOINCREMENT, key TE
 CREATE VIRTUAL TABLE IF NOT EXISTS keywords USING fts5 (terms, tokenize = "ascii tokenchars '+#'");
 CREATE VIRTUAL TABLE IF NOT EXISTS occurrences USING fts5vocab (keywords, instance);
 """
+_STRAYS = """
+SELECT 1 FROM passages WHERE page NOT IN (SELECT id FROM pages)
+UNION ALL SELECT 1 FROM passages WHERE key NOT IN (SELECT key FROM vectors) AND key NOT IN (SELECT key FROM waiting)
+UNION ALL SELECT 1 FROM occurrences WHERE doc NOT IN (SELECT id FROM passages)
+UNION ALL SELECT 1 WHERE (SELECT count(DISTINCT length(vector)) FROM vectors) > 1
+"""
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _ROWS_AT_ONCE = 4096
 
 Ids = NDArray[np.int64]
+
+
+class DamagedError(Exception):
+    """The file holds what wikimem never wrote."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +91,20 @@ class Catalog:
                 if not self._db.execute("SELECT 1 FROM passages WHERE key = ?", (key,)).fetchone():
                     self._db.execute("DELETE FROM vectors WHERE key = ?", (key,))
                     self._db.execute("DELETE FROM waiting WHERE key = ?", (key,))
+
+    def verify(self) -> None:
+        """Read it all. SQLite checks its own structure, and not the values in it."""
+        with self.transaction(writing=False):
+            if (verdict := self._db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+                raise DamagedError(verdict)
+            try:
+                self._db.execute("SELECT * FROM pages").fetchall()
+                for time, headings, *_ in self._db.execute("SELECT time, headings, text, fact, speaker FROM passages"):
+                    datetime.fromisoformat(time or "2000-01-01"), json.loads(headings)
+            except (ValueError, TypeError) as error:
+                raise DamagedError(error) from error
+            if self._db.execute(_STRAYS).fetchone():
+                raise DamagedError("its tables do not agree")
 
     def version(self) -> tuple[int, int]:
         """Changes whenever this or another process writes."""
@@ -139,7 +163,10 @@ class Catalog:
 
     def waiting(self, limit: int) -> list[str]:
         """Texts that have no vector yet, the latest read first: an edit does not queue behind a first build."""
-        return [text for (text,) in self._db.execute("SELECT text FROM waiting ORDER BY rowid DESC LIMIT ?", (limit,))]
+        rows = self._db.execute("SELECT key, text FROM waiting ORDER BY rowid DESC LIMIT ?", (limit,)).fetchall()
+        if any(key != digest(text) for key, text in rows):  # it would wait for ever
+            raise DamagedError("a text is not under its key")
+        return [text for _, text in rows]
 
     def waiting_among(self, ids: Ids) -> list[str]:
         query = f"SELECT w.text FROM passages JOIN waiting w USING (key) WHERE id {_AMONG}"

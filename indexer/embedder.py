@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..wiki.errors import WikimemError
 from ..wiki.text import is_korean
 from . import words
 from .models import loading, remote
@@ -81,6 +82,21 @@ class Embedder:
     def _nonsense(self) -> Vectors:
         total = sum(map(_unit, self.load().encode(_NONSENSE, "query")))
         return _unit(Output(np.asarray(total, dtype=np.float32)))
+
+    def obstacle(self) -> str | None:
+        """Why it cannot be used at once. Nothing is downloaded, converted or sent to find out."""
+        if self.name.startswith(remote.PREFIX):
+            try:
+                self.load()
+            except WikimemError as error:
+                return str(error)
+        if model := self._loaded or loading.prepared("embedder", self.name):
+            self._loaded = self._loaded or model
+            return None
+        return (
+            f"`{self.name}` is not ready on this machine. `wikimem index` downloads it if need be, and prepares it, "
+            "once; so does the first search."
+        )
 
     def load(self) -> Encoder:
         with self._lock:

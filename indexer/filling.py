@@ -73,8 +73,15 @@ class Filler:
     def _embed_waiting(self, size: int) -> int:
         embedder, texts = self._storage.using(lambda opened: (opened.embedder, opened.catalog.waiting(size)))
         embedder.embed(texts)  # the slow part, with the index left free; the embedder remembers the results
-        self._storage.using(lambda opened: store_vectors(opened, texts))
+        self._storage.using(lambda opened: _store_waiting(opened, texts))
         return len(texts)
+
+
+def _store_waiting(opened: Opened, texts: Sequence[str]) -> None:
+    before = opened.catalog.version()
+    store_vectors(opened, texts)
+    if opened.catalog.version() == before and opened.catalog.waiting_count():
+        opened.catalog.verify()  # only damage, or a race, lets a batch change nothing
 
 
 def store_vectors(opened: Opened, texts: Sequence[str]) -> None:

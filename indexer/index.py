@@ -17,6 +17,7 @@ from .query import Query, Scope
 from .reading import Progress, Update
 from .searcher import Searcher
 from .storage import Opened, Storage
+from .survey import survey
 
 T = TypeVar("T")
 
@@ -32,6 +33,7 @@ class Condition:
     passages: int
     unembedded: int
     problems: dict[str, str]  # by path
+    was_damaged: bool = False
 
 
 class Index:
@@ -111,15 +113,20 @@ class Index:
             self._storage.using(lambda opened: store_vectors(opened, new))
         return np.array([known[text] for text in texts], dtype=np.float32)
 
-    def condition(self, progress: Progress) -> Condition:
-        """Reads the pages that changed, but embeds nothing."""
+    def condition(self, progress: Progress, *, verify: bool = False) -> Condition:
+        """Reads the pages that changed, but embeds nothing and downloads nothing."""
+        rebuilds, is_ready = self._storage.rebuilds, not self.embedder.obstacle()
 
         def condition(opened: Opened) -> Condition:
-            opened.pages.catch_up(progress)
             catalog = opened.catalog
-            problems = catalog.problems() | self._wiki.listing().skipped
-            counts = len(catalog.stamps()), catalog.passage_count(), catalog.waiting_count()
-            return Condition(*counts, dict(sorted(problems.items())))
+            if verify:
+                catalog.verify()
+            if is_ready:
+                opened.pages.catch_up(progress)
+            pages, problems = (len(catalog.stamps()), catalog.problems()) if is_ready else survey(self._wiki)
+            problems = dict(sorted((problems | self._wiki.listing().skipped).items()))
+            was_damaged = self._storage.rebuilds > rebuilds
+            return Condition(pages, catalog.passage_count(), catalog.waiting_count(), problems, was_damaged)
 
         return self._storage.using(condition)
 

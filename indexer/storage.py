@@ -1,10 +1,10 @@
 """The index's file: opened on use, chosen by the embedder, and made again when it is deleted or damaged."""
 
 import logging
+import os
 import sqlite3
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -14,7 +14,7 @@ from filelock import FileLock
 from ..wiki.errors import WikimemError, explaining_os_errors
 from ..wiki.store import Wiki
 from ..wiki.text import digest
-from .catalog import SCHEMA, Catalog
+from .catalog import SCHEMA, Catalog, DamagedError
 from .embedder import Embedder, shared_embedder
 from .reading import PageReader
 from .searcher import Searcher
@@ -23,13 +23,17 @@ T = TypeVar("T")
 
 # Raise it whenever passages or terms change; every index is then rebuilt.
 _FORMAT = 2
+_SYMPTOMS = (sqlite3.Error, DamagedError, ValueError, LookupError, TypeError, AttributeError, AssertionError)
+_NOT_DAMAGE = tuple(
+    f"SQLITE_{code}" for code in ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "PERM", "NOMEM", "TOOBIG", "INTERRUPT")
+)
 _log = logging.getLogger("wikimem")
 
 
 @dataclass(frozen=True)
 class Opened:
     file: Path
-    inode: int
+    inode: int | None
     embedder: Embedder
     catalog: Catalog
     pages: PageReader
@@ -43,6 +47,7 @@ class Storage:
         self._lock = threading.RLock()
         self._writing = FileLock(wiki.local_dir / "index.lock")
         self._opened: Opened | None = None
+        self.rebuilds = 0  # after damage
 
     @property
     def embedder(self) -> Embedder:
@@ -60,26 +65,49 @@ class Storage:
             embedder = self.embedder
             kind = digest(_FORMAT, SCHEMA, embedder.identity)[:8]  # each has a file of its own, so vectors never mix
             file = self._folder / f"index-{kind}.sqlite"
+            inode = _inode(file)
             try:
                 try:
                     return work(self._open(file, embedder))
-                except sqlite3.DatabaseError as error:
-                    if not error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                except _SYMPTOMS as error:
+                    if self._is_damaged(error, file):
+                        self._discard(file, inode)
+                    elif file.exists() or not isinstance(error, sqlite3.Error):
                         raise
-                    _log.warning("The index in %s is damaged, and is being rebuilt.", self._folder)
-                    self.close()
-                    file.unlink(missing_ok=True)
                     return work(self._open(file, embedder))
-            except sqlite3.OperationalError as error:
+            except (sqlite3.Error, DamagedError) as error:
                 raise WikimemError(
                     f"Cannot use the index in {self._folder}: {error}. Check the permissions and the free space. "
                     "The folder is safe to delete."
                 ) from error
 
+    def _is_damaged(self, error: Exception, file: Path) -> bool:
+        if isinstance(error, sqlite3.Error):
+            code = getattr(error, "sqlite_errorname", "")
+            if code.startswith("SQLITE_READONLY"):  # which a damaged header may claim
+                return os.access(file, os.W_OK) and os.access(self._folder, os.W_OK)
+            return code == "SQLITE_IOERR_SHORT_READ" or not code.startswith(_NOT_DAMAGE)
+        if isinstance(error, DamagedError):
+            return True
+        # SQLite hands on a damaged value as it is. But the error may be the caller's, and a rebuild takes minutes.
+        try:
+            if self._opened:
+                self._opened.catalog.verify()
+        except (sqlite3.Error, DamagedError):
+            return True
+        return not self._opened
+
+    def _discard(self, file: Path, inode: int | None) -> None:
+        _log.warning("The index in %s is damaged, and is being rebuilt.", self._folder)
+        self.rebuilds += 1
+        with self._writing:
+            if _inode(file) == inode:  # or another process has already made it again
+                file.unlink(missing_ok=True)
+        self.close()
+
     def _open(self, file: Path, embedder: Embedder) -> Opened:
-        with suppress(FileNotFoundError):
-            if self._opened and (self._opened.file, self._opened.inode) == (file, file.stat().st_ino):
-                return self._opened
+        if self._opened and (self._opened.file, self._opened.inode) == (file, _inode(file)):
+            return self._opened
         self.close()  # never opened, deleted since, or made by another embedder
         with self._writing:
             self._folder.mkdir(exist_ok=True)
@@ -87,7 +115,14 @@ class Storage:
                 (self._folder / ".gitignore").write_text("*\n")
                 for leftover in self._folder.glob("index-*.sqlite*"):
                     leftover.unlink(missing_ok=True)
-            catalog = Catalog(file)
+            catalog, inode = Catalog(file), _inode(file)
         pages = PageReader(self._wiki, catalog, embedder, self._writing)
-        self._opened = Opened(file, file.stat().st_ino, embedder, catalog, pages, Searcher(catalog))
+        self._opened = Opened(file, inode, embedder, catalog, pages, Searcher(catalog))
         return self._opened
+
+
+def _inode(file: Path) -> int | None:
+    try:
+        return file.stat().st_ino
+    except FileNotFoundError:
+        return None

@@ -71,7 +71,7 @@ def test_chat_answers_saves_and_writes_back_at_the_end(run):
         ({"wikimem.toml": "budgit = 1\n"}, ["status"], "`budgit`: there is no such setting"),
         ({"wikimem.toml": "budget = 0\n"}, ["status"], "`budget`: input should be greater"),
         ({"wikimem.toml": "format = 2\n"}, ["status"], "Upgrade wikimem"),
-        ({".git/wikimem/root/local.sqlite": "x" * 999}, ["status"], "move it away"),
+        ({".git/wikimem/root/local.sqlite": "x" * 999}, ["ingest"], "move it away"),
     ],
 )
 def test_bad_input_gets_one_message_and_changes_nothing(run, root, files, args, complaint):

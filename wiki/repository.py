@@ -119,12 +119,16 @@ class Repository:
         return next((work for marker, work in _UNFINISHED.items() if (self.git_dir / marker).exists()), "")
 
     def check_ready(self) -> str:
+        branch = self.check_branch()
+        wait_for(self.git_dir / "index.lock")
+        return branch
+
+    def check_branch(self) -> str:
         """Gives the branch that a commit would go to."""
         if work := self.unfinished():
             raise WikimemError(f"A {work} is in progress in {self.root}. Finish or abort it, and try again.")
         if not (branch := self.branch()):
             raise WikimemError(f"{self.root} is on no branch, where a commit is easily lost. Run `git switch BRANCH`.")
-        wait_for(self.git_dir / "index.lock")
         return branch
 
     def content(self, path: str, blob: Blob | None) -> bytes | None:

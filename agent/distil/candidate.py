@@ -31,3 +31,4 @@ class Batch:
     candidates: list[Candidate]
     finished: list[int]  # positions of the messages that need not be read again
     refused: tuple[str, ...] = ()
+    shown: frozenset[str] | None = None  # the ids of the facts that the model saw; None with no model

@@ -1,7 +1,7 @@
 """A distilling run: take the unseen messages, propose, check against the wiki, commit."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 from ...indexer.index import Index
@@ -39,8 +39,9 @@ class Distiller:
 
     def run(self, job: Job, model: ChatModel | None, budget: int, progress: Progress) -> Report:
         """Distil a job that is in the inbox. On a failure, what is not yet committed stays there."""
-        report = self._distil(job, self.inbox.unseen(job), model, budget, progress, self.inbox.mark_seen)
-        self.inbox.remove(job)
+        with self.inbox.claiming(job):
+            report = self._distil(job, self.inbox.unseen(job), model, budget, progress, self.inbox.mark_seen)
+            self.inbox.remove(job)
         return report
 
     def rehearse(self, job: Job, model: ChatModel | None, budget: int, progress: Progress, *, again: bool) -> Report:
@@ -58,8 +59,6 @@ class Distiller:
         replaces: str | None = None,
     ) -> tuple[Draft, Fact]:
         """Keep a message word for word. Gives what changed, and the fact that holds it."""
-        if replaces is not None:
-            team = self._team_of_replaced(replaces, team)
         draft, facts = self._write([replace(typed(message, origin, topic), replaces=replaces)], origin, team, user)
         fact = facts[0]
         return draft, replace(fact, proposal=draft.proposals.get(fact.id)) if fact.id in draft.added else fact
@@ -83,7 +82,8 @@ class Distiller:
             progress(f"Distilling {origin}", 0, len(positions))
         for batch in self._batches(job, positions, model, budget):
             candidates = revisions.as_revisions(batch.candidates, gone)
-            draft, _ = self._write(candidates, origin, job.team, job.user, progress)
+            may_retire = None if batch.shown is None else batch.shown | {fact.id for fact in gone}
+            draft, _ = self._write(candidates, origin, job.team, job.user, progress, may_retire)
             mark_seen(job, batch.finished)
             reports.append(replace(self._report(draft), refused=batch.refused))
             used |= {source.message for edit in draft.edits.values() for source in edit.new_sources}
@@ -103,6 +103,7 @@ class Distiller:
         team: str | None,
         user: str | None,
         progress: Progress = no_progress,
+        may_retire: Collection[str] | None = None,
     ) -> tuple[Draft, list[Fact]]:
         """Commit the candidates together. Gives what changed, and the fact that holds each that was not forgotten."""
         if not candidates:
@@ -116,10 +117,12 @@ class Distiller:
         scope = Scope(hidden=hidden_from_readers_of(self._wiki.settings, team))
         passages = contradicted_passages(candidates, vectors, self._index, scope, progress)
         with self._wiki.writing(origin, user) as draft:
+            if candidates[0].as_typed and (named := candidates[0].replaces) is not None:
+                team = self._home_of(named, draft, team)
             folder = self._wiki.team_folder(team)
             facts = TeamFacts(list(draft.facts.values()), folder, self._index)
             filer = Filer(self._wiki, folder, self._index.embedder, reserved.values())
-            reconciler = Reconciler(draft, facts, filer, candidates, reserved.get(personal.EPISODES))
+            reconciler = Reconciler(draft, facts, filer, candidates, reserved.get(personal.EPISODES), may_retire)
             return draft, list(filter(None, map(reconciler.settle, candidates, vectors, passages)))
 
     def _retire_unsupported(self, job: Job) -> Report:
@@ -132,9 +135,9 @@ class Distiller:
         folder = self._wiki.team_folder(team)
         return [fact for fact in self._wiki.facts() if in_team(fact.path, folder)]
 
-    def _team_of_replaced(self, fact_id: str, team: str | None) -> str | None:
-        fact = next((fact for fact in self._wiki.facts() if fact.id == fact_id), None)
-        if not fact:
+    def _home_of(self, fact_id: str, draft: Draft, team: str | None) -> str | None:
+        """The team of a fact that a person asks to replace. Under the lock, since two may ask at once."""
+        if not (fact := draft.facts.get(fact_id)):
             raise nothing_to_replace(fact_id)
         if fact.outdated:
             remedy = f"Name its successor, {fact.replaced_by}." if fact.replaced_by else "Leave the id out."

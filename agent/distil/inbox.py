@@ -2,13 +2,16 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from pydantic import TypeAdapter
+from filelock import FileLock
+from pydantic import TypeAdapter, ValidationError
 
+from ...wiki.errors import explaining_os_errors
 from ...wiki.names import name_key
 from ...wiki.text import digest
 from ..local import local_state
@@ -56,9 +59,26 @@ class Inbox:
 
     def jobs(self, user: str | None) -> list[Job]:
         """A user's pending input, oldest first. The local owner gets everyone's."""
+        return [job for job in self._read() if job and user in (None, job.user)]
+
+    def unreadable(self) -> int:
+        """How many jobs are damaged. They are kept, and hold up no other."""
+        return sum(job is None for job in self._read())
+
+    @contextmanager
+    def claiming(self, job: Job) -> Iterator[None]:
+        """Two processes that are given the same input take turns, or a model would word each fact twice."""
+        lock = FileLock(self._folder / f"input-{job.key[:2]}.lock")
+        with explaining_os_errors(f"lock {lock.lock_file}"):
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _read(self) -> list[Job | None]:
         with local_state(self._folder) as db:
-            jobs = [_JOB.validate_json(job) for (job,) in db.execute("SELECT job FROM pending ORDER BY rowid")]
-        return [job for job in jobs if user in (None, job.user)]
+            return [_parsed(job) for (job,) in db.execute("SELECT CAST(job AS BLOB) FROM pending ORDER BY rowid")]
 
     def unseen(self, job: Job) -> list[int]:
         """The positions of the messages that are still to be distilled."""
@@ -73,3 +93,10 @@ class Inbox:
     def mark_unseen(self, job: Job) -> None:
         with local_state(self._folder) as db:
             db.executemany("DELETE FROM seen WHERE key = ?", ((key,) for key in job.message_keys))
+
+
+def _parsed(data: bytes) -> Job | None:
+    try:
+        return _JOB.validate_json(data)
+    except ValidationError:
+        return None

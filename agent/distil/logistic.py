@@ -9,7 +9,7 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from ...indexer.embedder import Embedder, Vectors
-from ...wiki.files import write_whole
+from ...wiki.disk import write_whole
 from ...wiki.text import digest
 
 _log = logging.getLogger("wikimem")

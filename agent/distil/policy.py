@@ -20,5 +20,5 @@ def _is_plain_file(wiki: Wiki, path: str) -> bool:
 
 def _rules(page: Page) -> list[str]:
     """Only what a person wrote there: a fact from a chat never becomes an instruction."""
-    facts = {entry.block.first for entry in page.entries}
+    facts = {block.first for block in (*(entry.block for entry in page.entries), *page.related_blocks())}
     return ["- " * block.opens_item + block.text for block in page.current_blocks() if block.first not in facts]

@@ -1,6 +1,6 @@
 """Settle each candidate against a team's facts: new, a restatement, or a replacement."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,9 +73,16 @@ class TeamFacts:
 
 class Reconciler:
     def __init__(
-        self, draft: Draft, team: TeamFacts, filer: Filer, candidates: Sequence[Candidate], events: str | None = None
+        self,
+        draft: Draft,
+        team: TeamFacts,
+        filer: Filer,
+        candidates: Sequence[Candidate],
+        events: str | None = None,
+        may_retire: Collection[str] | None = None,
     ) -> None:
-        """Nothing corrects what is on the page `events`."""
+        """Nothing corrects what is on the page `events`. Of the facts that exist, only `may_retire` go to History."""
+        self._protected = set() if may_retire is None else draft.facts.keys() - set(may_retire)
         self._draft, self._team, self._filer, self._events = draft, team, filer, events
         sources = [*(draft.facts[id_].sources for id_ in team.ids), *(candidate.sources for candidate in candidates)]
         self._people = first_names({source.speaker for some in sources for source in some})
@@ -97,6 +104,8 @@ class Reconciler:
         if candidate.only_as_correction and not rival:
             return None
         doubted = None if rival else next((each.fact for each in compared if each.may_conflict), None)
+        if rival and rival.id in self._protected and not _is_older(candidate.sources, rival):
+            rival, doubted = None, rival  # a planted message may have had the model word it to that end
         current = [(fact, score) for fact, score in near if not fact.outdated]
         is_directed = candidate.topic and not (candidate.topic_is_hint or candidate.replaces)
         if (beside := rival or doubted) and not is_directed:

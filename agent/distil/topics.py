@@ -22,6 +22,7 @@ from .subjects import Subjects
 _SAME_SUBJECT = 0.5
 _WORD_BONUS = 0.2
 _GENERAL = ("General", "일반")
+_CODING_AGENTS_RULES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "SKILL.md")
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Filer:
         self.cards = Roster(each for each in identities(wiki.root, stamps) if each.team == team_of(folder))
         # A fact stays with its subject, where its correction will go too; a card only points there.
         self._unfit = {card.path for card in self.cards.identities} | set(reserved)
+        self._unfit |= set(filter(_is_instructions, stamps))
         # Where there are no teams, a person's other pages may be their diary, and are not ours to add to.
         for path in stamps if folder else []:
             if PurePosixPath(path).parent == PurePosixPath(folder):
@@ -71,7 +73,7 @@ class Filer:
         above all) are so alike that one page would draw everything.
         """
         heading, words = statement(candidate.text).heading, content_words(candidate.text)
-        if candidate.topic:
+        if candidate.topic and (candidate.as_typed or not self._instructs(candidate.topic)):
             kin = (fact for fact, _ in near if heading and statement(fact.text).heading == heading)
             same_subject = next(kin, None) if candidate.topic_is_hint else None
             return Place(same_subject.path) if same_subject else self._titled(candidate.topic)
@@ -84,12 +86,17 @@ class Filer:
             return found
         if topic := self._common_topic(candidate.text, words, vector):
             return self._in_either_language((topic.english, topic.korean), candidate.text)
-        if subject := subjects.recurring(candidate.text):
+        if (subject := subjects.recurring(candidate.text)) and not self._instructs(subject):
             return self._titled(subject)
         return next(related, None) or self._in_either_language(_GENERAL, candidate.text)
 
     def is_general(self, path: str) -> bool:
         return self._titles.get(path) in _GENERAL
+
+    def _instructs(self, title: str) -> bool:
+        """Whether the page of that name is one that a model takes its rules from. Only a person may choose it."""
+        known = (path for path, other in self._titles.items() if other == one_line(title))
+        return _is_instructions(next(known, None) or self._wiki.topic_path(self._folder, title))
 
     def _in_either_language(self, names: tuple[str, str], text: str) -> Place:
         english, korean = names
@@ -119,6 +126,12 @@ class Filer:
         meanings = self._embedder.passages([f"{topic.english}, {topic.korean}: {topic.words}" for topic in pointed])
         fits = dict(zip(pointed, meanings @ vector, strict=True))
         return max(pointed, key=lambda topic: fits[topic] + _WORD_BONUS * pointed[topic])
+
+
+def _is_instructions(path: str) -> bool:
+    """`agents.md` may be a topic like any other, so the capitals count."""
+    name = PurePosixPath(path).name
+    return name.lower() == policy.FILE_NAME or name in _CODING_AGENTS_RULES
 
 
 def _pointing(topic: _Topic, words: list[str], text: str) -> float:

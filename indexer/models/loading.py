@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -39,8 +40,19 @@ def identity(name: str) -> str:
     return digest(name, *((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files))
 
 
+def prepared(kind: Kind, name: str) -> FastModel | StockModel | None:
+    """The model, if it can be had with no download and no conversion."""
+    folder = _folder(kind, name)
+    if model := _opened(folder):
+        return model
+    with suppress(WikimemError):
+        if _refusal(folder).exists():
+            return StockModel(kind, name, may_download=False)
+    return None
+
+
 def load(kind: Kind, name: str) -> FastModel | StockModel:
-    folder = user_cache_path("wikimem") / "models" / digest(_RECIPE, kind, identity(name))[:16]
+    folder = _folder(kind, name)
     try:
         if model := _opened(folder):
             return model
@@ -54,6 +66,16 @@ def load(kind: Kind, name: str) -> FastModel | StockModel:
         return StockModel(kind, name)
 
 
+def _folder(kind: Kind, name: str) -> Path:
+    return user_cache_path("wikimem") / "models" / digest(_RECIPE, kind, identity(name))[:16]
+
+
+def _refusal(folder: Path) -> Path:
+    """It is remembered until one of the libraries changes, or every command would spend half a minute on it."""
+    libraries = digest(*map(version, ("torch", "transformers", "sentence-transformers", "onnxruntime")))[:8]
+    return folder.with_suffix(f".refused-{libraries}")
+
+
 def _opened(folder: Path) -> FastModel | None:
     try:
         return FastModel(folder) if folder.is_dir() else None
@@ -62,9 +84,7 @@ def _opened(folder: Path) -> FastModel | None:
 
 
 def _convert(kind: Kind, name: str, folder: Path) -> None:
-    # A refusal is remembered until one of the libraries changes, or every command would spend half a minute on it.
-    libraries = digest(*map(version, ("torch", "transformers", "sentence-transformers", "onnxruntime")))[:8]
-    refusal = folder.with_suffix(f".refused-{libraries}")
+    refusal = _refusal(folder)
     if refusal.exists():
         raise _NotConvertedError(refusal.read_text(encoding="utf-8"))
     _log.info("Preparing %s, once: it is downloaded if need be, and converted for speed in about a minute.", name)

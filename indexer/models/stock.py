@@ -15,8 +15,8 @@ _USUAL_WINDOW = 512
 
 
 class StockModel:
-    def __init__(self, kind: Kind, name: str, **options: Any) -> None:
-        self.model = _load(kind, name, options)
+    def __init__(self, kind: Kind, name: str, *, may_download: bool = True, **options: Any) -> None:
+        self.model = _load(kind, name, options, may_download)
         self.max_tokens = int(min(self.model.max_seq_length or _USUAL_WINDOW, _USUAL_WINDOW))
         declared = {role: self.model.prompts.get(role) or "" for role in ("query", "document")}
         # E5 models were trained with these prefixes, but do not declare them.
@@ -50,7 +50,7 @@ class StockModel:
             return len(self.model.tokenizer.encode(text, add_special_tokens=special))
 
 
-def _load(kind: Kind, name: str, options: dict[str, Any]) -> Any:
+def _load(kind: Kind, name: str, options: dict[str, Any], may_download: bool) -> Any:
     from sentence_transformers import CrossEncoder, SentenceTransformer
     from transformers.utils import logging as transformers_logging
 
@@ -60,7 +60,9 @@ def _load(kind: Kind, name: str, options: dict[str, Any]) -> Any:
     try:
         try:
             return loader(name, local_files_only=True, **options)  # a cached model costs no request
-        except Exception:  # noqa: BLE001  (whatever is missing, the download fetches or reports)
+        except Exception:  # whatever is missing, the download fetches or reports
+            if not may_download:
+                raise
             return loader(name, **options)
     except Exception as error:  # the hub, its HTTP client and the model loaders share no base class
         raise WikimemError(

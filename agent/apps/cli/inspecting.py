@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from . import views
+from . import status_view, views
 from .options import Json, Personal
 from .root import app, examples, opened, result
 from .terminal import note
@@ -62,6 +62,6 @@ def watch(
 
 @app.command(epilog=examples("status", "status --json"))
 def status(context: Context, as_json: Json = False) -> None:
-    """Show the wiki's size, its models, pending input and unreadable files."""
+    """Diagnose git, the models, the index, pending input and unreadable files."""
     with opened(context) as memory:
-        result(memory.status(), as_json, views.status)
+        result(memory.status(), as_json, status_view.status)
