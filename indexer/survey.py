@@ -1,11 +1,11 @@
 """What the pages hold that cannot be indexed, found with no model and nothing written to the index."""
 
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
+from typing import cast
 
-from filelock import FileLock
+from filelock import BaseFileLock
 
-from ..wiki.errors import explaining_os_errors
 from ..wiki.store import Wiki
 from .catalog import Catalog
 from .embedder import Embedder
@@ -25,7 +25,7 @@ class _Measure(Embedder):
 
 def survey(wiki: Wiki) -> tuple[int, dict[str, str]]:
     """The number of pages, and the problems by path. It goes through the index's own reader, so the two agree."""
-    lock = FileLock(wiki.local_dir / "survey.lock")
-    with explaining_os_errors(f"lock {lock.lock_file}"), closing(Catalog(Path(":memory:"))) as catalog:
+    lock = cast(BaseFileLock, nullcontext())  # nobody shares this catalog, and the disk may be read-only
+    with closing(Catalog(Path(":memory:"))) as catalog:
         PageReader(wiki, catalog, _Measure(""), lock).catch_up(no_progress)
         return len(catalog.stamps()), catalog.problems()

@@ -22,6 +22,11 @@ CORRECTIONS = [
     ("회의실은 3층", "회의실 5층으로 옮겼습니다"),
     ("로그 보관 기간은 30일입니다", "로그 보관 기간 90일로 늘렸어요"),
     ("점심시간은 12시부터", "점심시간 12시 반부터로 변경"),
+    ("VPN 포트는 1194", "VPN 포트 443으로 변경"),
+    ("스탠드업은 오전 열 시", "스탠드업 열한 시로 변경"),
+    ("코드 프리즈는 12/15", "코드 프리즈 12/20로 변경"),
+    ("Launch is on 3 May", "Launch slipped to 10 May"),
+    ("We accept Visa", "We only accept Mastercard now"),
     ("Retro is on Fridays", "Retro moved to Mondays"),
     ("The API rate limit is 100 requests a minute", "API rate limit raised to 250 requests a minute"),
 ]
@@ -31,6 +36,11 @@ ADDITIONS = [
     ("Mina owns billing", "Mina now owns search too"),
     ("We deploy to Frankfurt", "We now deploy to Seoul as well"),
     ("We accept Visa", "We accept Mastercard"),
+    ("We ship to Japan", "We ship to Canada"),
+    ("We have an office in Seoul", "We have an office in Busan"),
+    ("카카오페이로 결제할 수 있습니다", "네이버페이로 결제할 수 있습니다"),
+    ("스탠드업은 10시", "스탠드업은 4시에도 합니다"),
+    ("배포는 화요일", "배포 목요일 추가"),
     ("블루팀은 결제를 담당합니다", "블루팀은 온콜도 담당합니다"),
     ("결제 담당은 민지님입니다", "정산 담당은 민지님입니다"),
     ("스탠드업은 10시", "회고는 11시로 변경"),
@@ -39,8 +49,8 @@ ADDITIONS = [
 
 def test_a_correction_is_current_and_the_old_fact_is_history(memory):
     for team, (old, new) in enumerate(CORRECTIONS):
-        memory.remember(old, f"t{team}")
-        memory.remember(new, f"t{team}")
+        memory.remember(old, f"t{team:02}")
+        memory.remember(new, f"t{team:02}")
     assert texts(memory.facts()) == [new for _, new in CORRECTIONS]
     assert len(memory.facts(outdated=True)) == 2 * len(CORRECTIONS)
 

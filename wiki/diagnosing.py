@@ -24,13 +24,20 @@ def git_faults(repository: Repository) -> Iterator[str]:
         yield str(error)
     for lock in _lasting_locks(repository):
         yield f"A git command holds {lock}, or was killed while it did. If none is running, delete that file."
-    with suppress(BusyError), holding(repository, "write", wait=False):
-        if (journal := journal_of(repository)).exists():
-            yield f"An interrupted write waits in {journal.parent}. It is finished once git is ready for a commit."
+    if _has_write_waiting(repository):
+        folder = journal_of(repository).parent
+        yield f"An interrupted write waits in {folder}. It is finished once git is ready for a commit."
     for entry in repository.entries("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--", "."):
         if "U" in entry[:2] or entry[:2] in ("AA", "DD"):
             path = entry[3:].removeprefix(repository.prefix)
             yield f"{path} has a conflict in git. Resolve it, and `git add` the file."
+
+
+def _has_write_waiting(repository: Repository) -> bool:
+    if journal_of(repository).exists():
+        with suppress(BusyError), holding(repository, "write", wait=False):
+            return journal_of(repository).exists()
+    return False
 
 
 def _lasting_locks(repository: Repository) -> list[Path]:

@@ -4,6 +4,8 @@ from difflib import SequenceMatcher
 
 Hunk = tuple[int, int, tuple[bytes, ...]]  # these lines of the common version become those
 
+_LONG = 200
+
 
 def merge_lines(common: bytes, ours: bytes, theirs: bytes, *, is_page: bool, theirs_win: bool) -> bytes | None:
     """None if both changed the same lines. On a page, lines that both added in one place are all kept."""
@@ -39,8 +41,16 @@ def carry_change(before: bytes | None, after: bytes | None, own: bytes | None, *
 
 def _hunks(lines: list[bytes], changed: bytes) -> list[Hunk]:
     new = changed.splitlines(keepends=True)
-    opcodes = SequenceMatcher(None, lines, new, autojunk=False).get_opcodes()
-    return [(start, end, tuple(new[first:last])) for tag, start, end, first, last in opcodes if tag != "equal"]
+    # Blank lines make the comparison quadratic, so it is spared the two ends, and in a long stretch they do not lead.
+    first = _alike(lines, new) if len(lines) > _LONG else 0
+    last = _alike(lines[first:][::-1], new[first:][::-1]) if len(lines) > _LONG else 0
+    old, new = lines[first : len(lines) - last], new[first : len(new) - last]
+    opcodes = SequenceMatcher(bytes.isspace if len(old) > _LONG else None, old, new, autojunk=False).get_opcodes()
+    return [(first + start, first + end, tuple(new[a:b])) for tag, start, end, a, b in opcodes if tag != "equal"]
+
+
+def _alike(one: list[bytes], other: list[bytes]) -> int:
+    return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
 def _overlap(one: Hunk, other: Hunk, is_page: bool) -> bool:

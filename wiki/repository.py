@@ -27,7 +27,7 @@ _UNFINISHED = {
     "REVERT_HEAD": "revert",
 }
 _LOCK_PATIENCE_SECONDS = 2
-_PATH_CHARS_A_COMMAND = 8000  # Windows takes 32,767 in all
+_PATH_CHARS_A_COMMAND = 24_000  # Windows takes 32,767 in all
 
 
 def wait_for(lock: Path) -> None:
@@ -107,8 +107,9 @@ class Repository:
         return {path: self.content(path, blobs.get(path)) for path in paths}
 
     def working_files(self, paths: Collection[str]) -> Files:
+        is_direct = cache(lambda folder: folder.resolve() == folder)
         for path in paths:
-            if (self.root / path).resolve() != self.root / path:
+            if not is_direct((self.root / path).parent) or (self.root / path).is_symlink():
                 raise WikimemError(
                     f"{path} is behind a symbolic link, which wikimem does not follow. Use another name."
                 )

@@ -11,6 +11,7 @@ from statistics import mean
 
 from ...indexer.terms import content_words
 from ...wiki.text import sentences
+from . import cues
 from .frames import same_frame
 from .statements import Statement, among, statement
 from .values import split_values
@@ -88,6 +89,9 @@ class Comparison:
     def is_parallel(self) -> bool:
         """Whether it reads as the same rule for something else, or for a special case. Then both may be true."""
         if self.new.is_special_case != self._old.is_special_case:
+            return True
+        is_exclusive = self._changed or self.new.names_a_change or cues.ONLY.search(self.texts[0])
+        if all(map(cues.OPEN_LIST.search, self.texts)) and not is_exclusive:
             return True
         return not self.new.names_a_change and (self._frame == "perhaps many" or _swaps_a_word(*self._cores))
 

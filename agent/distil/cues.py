@@ -15,10 +15,12 @@ CHANGE = _cue(
     r"|reduc(?:e[sd]?|ing)|drop(?:s|ped|ping)|extend(?:s|ed|ing)|push(?:ed|ing)|(?:go(?:es|ing)?|went|gone) (?:up|down)"
     r"|t(?:akes?|aking|ook|aken) over|hand(?:s|ed|ing)|replac(?:es|ing)|reschedul(?:ed|ing)|revert(?:ed|ing)|back to"
     r"|from now on|going forward|starting|as of|effective|from here on|replaced|migrated|doubled|halved"
-    r"|shorten(?:ed|ing)|tighten(?:ed|ing)|back at",
+    r"|shorten(?:ed|ing)|tighten(?:ed|ing)|back at"
+    r"|postpon(?:ed|ing)|(?:slipped|delayed|brought forward)(?= (?:to|until))",
     r"변경|바[뀌뀝꿉꾸꿔꿨뀐꿀]|정정|이제|앞으로|옮[기겨겼깁길]|조정|상향|하향|[올늘내][렸립]|올리기|늘[리어었]"
     r"|줄[였었입이어]|낮[췄춥추]|연장|단축|인상|인하|축소|확대|말고|아니라|대신|부터는|[주달월늘년기]부터|부로"
-    r"|인수|인계|넘겨받|이관|미[뤄뤘룹]|당[겨겼깁]|수정(?=[합했됩됐해])|원래대로|되돌|원복|롤백|전환|교체|넘어[갔가갑]|앞당|올랐",
+    r"|인수|인계|넘겨받|이관|미[뤄뤘룹]|당[겨겼깁]|수정(?=[합했됩됐해])|원래대로|되돌|원복|롤백|전환|교체|넘어[갔가갑]|앞당|올랐"
+    r"|로 연기|늦[춰췄춥]",
 )
 FROM_NOW = _cue(r"from now on|now|going forward|starting|as of|effective", r"이제|앞으로|부터|부로")
 SUBSTITUTION = _cue(
@@ -33,8 +35,16 @@ OWNERSHIP = _cue(
 )
 ADDITION = _cue(
     r"also|too(?! \w)|as well|in addition|additionally|another|separate(?:ly)?|specifically|its own|an extra",
-    r"추가로|또한|따로|별도|[^정제한속용온태각]도 (?:같이|함께|맡|담당)",
+    r"추가로|또한|따로|별도|[^정제한속용온태각]도 (?:같이|함께|맡|담당)"
+    r"|(?:[일시분]|주말)에?도 (?:가능|[합됩]니다|[해돼]요|있)|(?<![가-힣])추가(?:합니다|했|됐|됩니다|되었|\W*$)",
 )
+# What holds for several things at once: that we accept Visa says nothing against Mastercard.
+OPEN_LIST = _cue(
+    r"accepts?|supports?|offers?|sells?|allows?|knows?|speaks?|likes?|can|ha(?:ve|s) an?|there (?:is|are)"
+    r"|(?:ships?|delivers?) to|(?:integrates?|works?|partners?|compatible) with|available (?:in|on)",
+    r"수 있|가능|지원[합해함]|받습니다",
+)
+ONLY = _cue(r"only|just|exclusively", r"만 ")
 PASSING = _cue(
     r"today|tonight|this (?:morning|afternoon|week|time|once)|tomorrow|yesterday|right now|for now|just"
     r"|temporarily|ago",

@@ -14,6 +14,7 @@ from . import cues
 from .candidate import Candidate
 from .classifier import durability
 from .dates import resolved
+from .statements import statement
 from .values import split_names, split_values
 
 KEEP = 0.6  # above even odds: junk on a page costs more than a remark left in the chat
@@ -46,6 +47,7 @@ def extract_from_chat(chat: Conversation, positions: Sequence[int], embedder: Em
             is_slight = not (text := durable_part(message, embedder))
             if not (text := text or durable_part(message, embedder, _KEEP_AS_CORRECTION)):
                 continue
+            is_slight = is_slight and not _announces_a_change(text)
             sources, text = (message.source(chat.origin, text),), with_speaker(text, message)
         candidates.append(Candidate(resolved(text, message.time), sources, only_as_correction=is_slight))
         answered |= {asked_at} if asked_at is not None and not is_slight else set()
@@ -65,6 +67,12 @@ def durable_part(message: Message, embedder: Embedder, threshold: float = KEEP) 
     ]
     text = " ".join(part if part[-1] in ".!:;,~" or part is kept[-1] else f"{part};" for part in kept)
     return _presentable(text) if len(content_words(text)) > 1 else ""
+
+
+def _announces_a_change(text: str) -> bool:
+    """It is kept even with nothing to correct, since the export that holds the old value may be read later."""
+    said = statement(text)
+    return bool(said.substitutes and said.values and not (said.is_aside or cues.PASSING.search(text)))
 
 
 def with_speaker(text: str, message: Message) -> str:

@@ -13,16 +13,25 @@ _MONTH = (
 )
 _NUMBER_WORDS = {
     word: str(number)
-    for words in ("one two three four five six seven eight nine ten eleven twelve", "한 두 세 네 다섯")
+    for words in (
+        "one two three four five six seven eight nine ten eleven twelve",
+        "한 두 세 네 다섯 여섯 일곱 여덟 아홉 열 열한 열두",
+    )
     for number, word in enumerate(words.split(), 1)
 }
-_NUMBER_WORD = re.compile(r"\b(?:[a-z]{3,6}\b|(?:한|두|세|네|다섯)(?= ?(?:명|번|개|달|시간)))")
+_KOREAN_NUMBER = "|".join(word for word in _NUMBER_WORDS if not word.isascii())
+_NUMBER_WORD = re.compile(
+    rf"\b(?:[a-z]{{3,6}}\b|(?:{_KOREAN_NUMBER})(?:(?= ?(?:명|번|개|달|시간))| ?(?=시(?:\b|[에로입예요부까반]))))"
+)
 _N = r"(?<![\d#])\d{1,12}(?:[.,]\d{1,6}){0,4}"
 _TH = "(?:st|nd|rd|th)"
 _KINDS = {
     "weekday": rf"\b(?:{'|'.join(_DAYS)})s?\b|[월화수목금토일]요일",
-    "date": rf"\d{{4}}-\d\d-\d\d|\b{_MONTH}\.? \d\d?{_TH}?\b|\b\d\d?{_TH}? (?:of )?{_MONTH}\b|\d\d?월 ?\d\d?일",
-    "monthday": rf"\b\d\d?{_TH}\b|(?<=매[월달] )\d\d?일",
+    "date": rf"\d{{4}}-\d\d-\d\d|\b{_MONTH}\.? \d\d?{_TH}?\b|\b\d\d?{_TH}? (?:of )?{_MONTH}\b|\d\d?월 ?\d\d?일"
+    r"|(?<![\w/.])(?:1[0-2]|0?[1-9])/(?:[12]\d|3[01]|0?[1-9])(?![\d/])",
+    # "매월 10일", and "급여일은 25일".
+    "monthday": rf"\b\d\d?{_TH}\b|(?<=매[월달] )\d\d?일"
+    r"|(?:(?<=[산여급제감]일 )|(?<=[산여급제감]일[은이을] ))\d\d?일(?! ?(?:전|후|뒤|이[내상전후]|간|안))",
     "clock": r"\d\d?(?::\d\d)? ?[ap]m\b|\d\d?:\d\d|\d\d?시(?!간)(?: ?반| ?\d\d?분)?|\bnoon\b"
     r"|(?<=\bat )\d\d?\b(?![,.]?\d| ?%| (?!on\b|every\b|now\b|from\b|instead\b|in\b)[a-z])",
     "money": rf"[$€£₩] ?{_N} ?k?\b|(?:{_N} ?[만억] ?)?{_N} ?(?:[백천만억] ?)*원"
@@ -33,6 +42,7 @@ _KINDS = {
     # A bare number may be a name, as in "room 2 is free"; these are the places where it is an amount.
     "count": rf"{_N} ?(?:[kmgt]b(?![a-z])|[명개회건번장대곳층줄])"
     rf"|(?:(?<=\b(?:is|to|of) )|(?<=\bnow )|(?<=[은는] )){_N}"
+    rf"|(?<= ){_N}(?=으?로 )"
     rf"|(?<=\bfrom ){_N}|{_N}(?= (?!is\b|has\b|was\b|does\b|goes\b)(?:[a-z]+s\b|[a-z]+(?:/| per )))"
     rf"|(?<=\b(?:with|need|only|just) )1(?= [a-z])",
 }
@@ -68,7 +78,7 @@ class Value:
 @lru_cache(maxsize=20_000)
 def split_values(text: str) -> tuple[frozenset[Value], str]:
     """The values that it asserts, and the lower-case text with a comma where each stood."""
-    text = _NUMBER_WORD.sub(lambda word: _NUMBER_WORDS.get(word[0], word[0]), text.lower())
+    text = _NUMBER_WORD.sub(lambda word: _NUMBER_WORDS.get(word[0].strip(), word[0]), text.lower())
     values = frozenset(Value(_kind(found), _spelling(found)) for found in _VALUE.finditer(text) if _is_asserted(found))
     return values, _VALUE.sub(" , ", text)
 
