@@ -22,7 +22,7 @@ from .searcher import Searcher
 T = TypeVar("T")
 
 # Raise it whenever passages or terms change; every index is then rebuilt.
-_FORMAT = 2
+_FORMAT = 3
 _SYMPTOMS = (sqlite3.Error, DamagedError, ValueError, LookupError, TypeError, AttributeError, AssertionError)
 _NOT_DAMAGE = tuple(
     f"SQLITE_{code}" for code in ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "PERM", "NOMEM", "TOOBIG", "INTERRUPT")
