@@ -94,17 +94,17 @@ class Catalog:
 
     def verify(self) -> None:
         """Read it all. SQLite checks its own structure, and not the values in it."""
-        with self.transaction(writing=False):
-            if (verdict := self._db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-                raise DamagedError(verdict)
-            try:
+        try:
+            with self.transaction(writing=False):
+                if (verdict := self._db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+                    raise DamagedError(verdict)
                 self._db.execute("SELECT * FROM pages").fetchall()
                 for time, headings, *_ in self._db.execute("SELECT time, headings, text, fact, speaker FROM passages"):
                     datetime.fromisoformat(time or "2000-01-01"), json.loads(headings)
-            except (ValueError, TypeError) as error:
-                raise DamagedError(error) from error
-            if self._db.execute(_STRAYS).fetchone():
-                raise DamagedError("its tables do not agree")
+                if self._db.execute(_STRAYS).fetchone():
+                    raise DamagedError("its tables do not agree")
+        except (ValueError, TypeError) as error:
+            raise DamagedError(error) from error
 
     def version(self) -> tuple[int, int]:
         """Changes whenever this or another process writes."""
@@ -232,6 +232,8 @@ class Catalog:
         return np.fromstring(listed, dtype=np.int64, sep=",") if listed else np.empty(0, np.int64)
 
     def hits(self, ids: Ids, scores: Sequence[float], fits: Sequence[float], *, provisional: bool) -> list[Hit]:
+        if not np.isfinite([*scores, *fits]).all():
+            raise DamagedError("a vector holds what is no number")
         query = f"""SELECT p.id, path, text, first_line, last_line, headings, fact, speaker, time
                     FROM passages p JOIN pages ON pages.id = page WHERE p.id {_AMONG}"""
         rows = {id_: row for id_, *row in self._db.execute(query, _listed(ids))}

@@ -69,7 +69,8 @@ def test_a_damaged_index_is_rebuilt_and_costs_no_thread_or_input(root, server, t
             assert sorted(text for *_, text in everything(memory)) == sorted([*paragraphs, name]), name
 
 
-def test_no_stray_bytes_in_the_index_make_a_command_fail(root):
+@pytest.mark.parametrize("rounds", [40, pytest.param(1000, marks=pytest.mark.slow)])
+def test_no_stray_bytes_in_the_index_make_a_command_fail(root, rounds):
     write(root, "a.md", "---\ntags: [x]\n---\n# A\n\n" + "\n\n".join(f"Paragraph {n}." for n in range(12)))
     with WikiMemory.init(root) as memory:
         memory.remember("Deploys go out on Thursdays.")
@@ -77,7 +78,7 @@ def test_no_stray_bytes_in_the_index_make_a_command_fail(root):
     file, chance = next(root.glob(".wikimem/*.sqlite")), random.Random(1)
     sound = file.read_bytes()
     used = [at for at, byte in enumerate(sound) if byte and sound[at - at % 16384 :][:16384].count(0) > 8000]
-    for _ in range(int(os.environ.get("WIKIMEM_FUZZ", 60))):
+    for _ in range(rounds):
         file.write_bytes(sound)
         overwrite(file, chance.choice(used), chance.randbytes(chance.choice([1, 4, 40])))
         with WikiMemory(root) as memory:

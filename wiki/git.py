@@ -46,7 +46,7 @@ def run_git(
         if given:
             given.write(stdin)
             given.seek(0)
-        status, output, complaint = Git().execute(  # type: ignore[call-overload]
+        status, output, complaint = Git().execute(
             [*_unsetting(env), Git.GIT_PYTHON_GIT_EXECUTABLE, *options, *args],
             istream=given,
             with_extended_output=True,

@@ -48,7 +48,7 @@ class Filer:
         self.cards = Roster(each for each in identities(wiki.root, stamps) if each.team == team_of(folder))
         # A fact stays with its subject, where its correction will go too; a card only points there.
         self._unfit = {card.path for card in self.cards.identities} | set(reserved)
-        self._unfit |= set(filter(_is_instructions, stamps))
+        self._unfit |= {path for path in stamps if _is_instructions(path)}
         # Where there are no teams, a person's other pages may be their diary, and are not ours to add to.
         for path in stamps if folder else []:
             if PurePosixPath(path).parent == PurePosixPath(folder):
