@@ -85,18 +85,22 @@ class Embedder:
 
     def obstacle(self) -> str | None:
         """Why it cannot be used at once. Nothing is downloaded, converted or sent to find out."""
-        if self.name.startswith(remote.PREFIX):
-            try:
-                self.load()
-            except WikimemError as error:
-                return str(error)
-        if model := self._loaded or loading.prepared("embedder", self.name):
-            self._loaded = self._loaded or model
-            return None
+        try:
+            if loading.is_converted("embedder", self.name) or self.load_if_prepared():
+                return None
+        except WikimemError as error:
+            return str(error)
         return (
             f"`{self.name}` is not ready on this machine. `wikimem index` downloads it if need be, and prepares it, "
             "once; so does the first search."
         )
+
+    def load_if_prepared(self) -> bool:
+        if self.name.startswith(remote.PREFIX):
+            self.load()
+        elif not self._loaded and (model := loading.prepared("embedder", self.name)):
+            self._loaded = model
+        return self._loaded is not None
 
     def load(self) -> Encoder:
         with self._lock:

@@ -115,16 +115,19 @@ class Index:
 
     def condition(self, progress: Progress, *, verify: bool = False) -> Condition:
         """Reads the pages that changed, but embeds nothing and downloads nothing."""
-        rebuilds, is_ready = self._storage.rebuilds, not self.embedder.obstacle()
+        rebuilds = self._storage.rebuilds
 
         def condition(opened: Opened) -> Condition:
             catalog = opened.catalog
             if verify:
                 catalog.verify()
-            if is_ready:
-                opened.pages.catch_up(progress)
-            pages, problems = (len(catalog.stamps()), catalog.problems()) if is_ready else survey(self._wiki)
-            problems = dict(sorted((problems | self._wiki.listing().skipped).items()))
+            listing = self._wiki.listing()
+            is_current = listing.stamps == catalog.stamps() and all(listing.stamps.values())
+            if not is_current and not opened.embedder.obstacle() and opened.embedder.load_if_prepared():
+                opened.pages.catch_up(progress)  # which cuts passages with the model's tokenizer
+                is_current = True
+            pages, problems = (len(catalog.stamps()), catalog.problems()) if is_current else survey(self._wiki)
+            problems = dict(sorted((problems | listing.skipped).items()))
             was_damaged = self._storage.rebuilds > rebuilds
             return Condition(pages, catalog.passage_count(), catalog.waiting_count(), problems, was_damaged)
 

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from filelock import FileLock
 
+from ..wiki.disk import remove_partials, write_whole
 from ..wiki.errors import WikimemError, explaining_os_errors
 from ..wiki.store import Wiki
 from ..wiki.text import digest
@@ -112,7 +113,8 @@ class Storage:
         with self._writing:
             self._folder.mkdir(exist_ok=True)
             if not file.exists():
-                (self._folder / ".gitignore").write_text("*\n")
+                write_whole(self._folder / ".gitignore", b"*\n")
+                remove_partials(self._folder)
                 for leftover in self._folder.glob("index-*.sqlite*"):
                     leftover.unlink(missing_ok=True)
             catalog, inode = Catalog(file), _inode(file)

@@ -40,6 +40,10 @@ def identity(name: str) -> str:
     return digest(name, *((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files))
 
 
+def is_converted(kind: Kind, name: str) -> bool:
+    return _folder(kind, name).is_dir()
+
+
 def prepared(kind: Kind, name: str) -> FastModel | StockModel | None:
     """The model, if it can be had with no download and no conversion."""
     folder = _folder(kind, name)
