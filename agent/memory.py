@@ -43,6 +43,7 @@ from .scoping import Day, Names, listed, scope_of
 from .sources.files import Selection
 from .sources.message import Message
 from .status import Status, status_of
+from .tokenizing import counter_for
 from .workspace import Opening
 
 if TYPE_CHECKING:  # imported on use, so that a search pays nothing for review
@@ -274,9 +275,8 @@ class WikiMemory:
 
         The conversation so far is the stored `thread`, or else `earlier`: OpenAI-style messages, which are not stored.
         """
-        scope, given = scope_of(teams, folders, tags, since, until, as_of), None
-        if earlier is not None:
-            given = read_messages(earlier)
+        scope = scope_of(teams, folders, tags, since, until, as_of)
+        given = None if earlier is None else read_messages(earlier)
         options = Options(
             thread, self._budget(budget, History(history, k, history_tokens)), scope, rerank, earlier=given
         )
@@ -327,10 +327,11 @@ class WikiMemory:
         response_format: ResponseFormat = None,
         budget: int | None = None,
         teams: Names = None,
+        tokenizer: str | None = None,
     ) -> Prepared:
         """OpenAI-style messages with memory added, trimmed so that they and the schemas fit. No model is called."""
-        scope = scope_of(teams, None, None, None, None, None)
-        return preparing.prepare(self._reader, messages, tools, response_format, self._budget(budget), scope)
+        scope, limits = scope_of(teams, None, None, None, None, None), self._budget(budget, tokenizer=tokenizer)
+        return preparing.prepare(self._reader, messages, tools, response_format, limits, scope)
 
     def threads(self) -> list[ThreadInfo]:
         """This reader's threads, newest first."""
@@ -384,16 +385,16 @@ class WikiMemory:
         return reviewing.proposal(self._reader, proposal)
 
     def approve(
-        self, proposal: str, *, only: Names = None, refuse: Names = None, override: bool = False, shown: Names = None
+        self, proposal: str, *, only: Names = None, refuse: Names = None, override: bool = False, seen: Names = None
     ) -> "Decision":
         """Merge a proposal. Facts in `refuse`, or not in `only`, are refused. With `override` it wins its clashes.
 
-        `shown` are the facts that the reviewer saw: if it holds any other, nothing is decided.
+        `seen` are the facts that the reviewer saw: if it holds any other, nothing is decided.
         """
         from . import reviewing
 
         return reviewing.approve(
-            self._reader, proposal, listed(only), listed(refuse) or (), override=override, shown=listed(shown)
+            self._reader, proposal, listed(only), listed(refuse) or (), override=override, shown=listed(seen)
         )
 
     def reject(self, proposal: str, *, only: Names = None) -> "Decision":
@@ -426,9 +427,11 @@ class WikiMemory:
     def _wiki(self, personal: bool) -> Wiki | None:
         return (own.wiki if (own := self._reader.own) else None) if personal else self._reader.wiki
 
-    def _budget(self, tokens: int | None, history: History | None = None) -> Budget:
+    def _budget(self, tokens: int | None, history: History | None = None, tokenizer: str | None = None) -> Budget:
         total = self._reader.shared.wiki.settings.budget if tokens is None else tokens
-        return Budget(total, history=history or History())
+        model = self._reader.model
+        count = model.count if model and not tokenizer else counter_for(None, tokenizer)
+        return Budget(total, count, history or History())
 
     def _thread(self, name: str) -> ThreadStore:
         return ThreadStore(self._reader.shared.wiki.local_dir, self._reader.thread_owner, name)

@@ -7,10 +7,13 @@ import tempfile
 from pathlib import Path
 
 import growth
+import history
 import indexing
 import ingesting
 import scale
 import searching
+import serving
+import tokenizing
 from trial import Trial
 
 PARTS = {
@@ -21,7 +24,11 @@ PARTS = {
     "cold": searching.cold,
     "scale": scale.search,
     "ingest": ingesting.chat,
+    "serve": serving.load,
     "growth": growth.tenfold,
+    "constraints": history.constraints,
+    "history": history.lengths,
+    "estimate": tokenizing.estimate,
 }
 
 

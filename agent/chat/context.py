@@ -59,6 +59,10 @@ class Budget:
         if self._room < _LEAST_ROOM:
             raise too_small(self.total, self.total - self._room + _LEAST_ROOM)
 
+    def less(self, tokens: int) -> "Budget":
+        """Smaller, but never too small for the instructions."""
+        return replace(self, total=self.total - min(tokens, self._room - _LEAST_ROOM)) if tokens else self
+
     @property
     def summary(self) -> int:
         """The most tokens in a summary."""
@@ -80,7 +84,7 @@ class Budget:
     def to_answer(self, question: str, found: Found, thread: Thread, system: str = "", speaker: str = "") -> Context:
         """A request under wikimem's own instructions. A caller's `system` text follows them, within a share."""
         kept = clip(system, int(min(self._room * _SYSTEM_SHARE, self._room - _LEAST_ROOM - 4)), self.count)
-        instructions = "\n\n".join(filter(None, [_instructions(question), kept]))
+        instructions = "\n\n".join(filter(None, [_instructions(question), prompt("channel") * bool(speaker), kept]))
         asked = ChatMessage("user", attributed(speaker, question))
         notes = ("The system message was clipped.",) * (kept != system)
         context = self.fit(Request(instructions, asked, found, thread, left_out=notes))
@@ -146,8 +150,11 @@ class Budget:
         """The last turn is clipped rather than left out, since a follow-up means nothing without it."""
         if kept := latest(turns, room, self.count):
             return kept
-        clipped = shrunk(messages_of(turns[-1:]), room, self.count)
-        return [replace(turns[-1], given=tuple(clipped))] if clipped else []
+        if not (clipped := shrunk(messages_of(turns[-1:]), room, self.count)):
+            return []
+        return [
+            replace(turns[-1], said=clipped[0].content.removeprefix(turns[-1].attributed("")), given=tuple(clipped))
+        ]
 
     def _tool_steps(self, request: Request, room: int) -> list[ChatMessage]:
         """The model is waiting for these, so memory keeps no more than a quarter of the room from them."""
