@@ -11,7 +11,6 @@ from typing import TypeVar
 
 from filelock import FileLock
 
-from ..wiki.disk import remove_partials, write_whole
 from ..wiki.errors import WikimemError, explaining_os_errors
 from ..wiki.store import Wiki
 from ..wiki.text import digest
@@ -113,14 +112,22 @@ class Storage:
         with self._writing:
             self._folder.mkdir(exist_ok=True)
             if not file.exists():
-                write_whole(self._folder / ".gitignore", b"*\n")
-                remove_partials(self._folder)
+                _hide_from_git(self._folder)
                 for leftover in self._folder.glob("index-*.sqlite*"):
                     leftover.unlink(missing_ok=True)
             catalog, inode = Catalog(file), _inode(file)
         pages = PageReader(self._wiki, catalog, embedder, self._writing)
         self._opened = Opened(file, inode, embedder, catalog, pages, Searcher(catalog))
         return self._opened
+
+
+def _hide_from_git(folder: Path) -> None:
+    """Written in place, since `git status` would show a temporary file that a crash left."""
+    try:
+        (folder / ".gitignore").write_text("*\n")
+    except OSError:
+        (folder / ".gitignore").unlink(missing_ok=True)
+        raise
 
 
 def _inode(file: Path) -> int | None:
