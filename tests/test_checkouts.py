@@ -36,7 +36,6 @@ def pair(tmp_path):
         write(theirs, name, f"{name}\n")
     (theirs / "link").symlink_to("folder")
     commit(theirs)
-    shutil.rmtree(theirs / ".wikimem")
     git(tmp_path, "clone", "theirs", "ours")
     return Wiki(tmp_path / "ours"), theirs
 

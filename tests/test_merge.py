@@ -89,12 +89,12 @@ def test_a_title_and_a_heading_are_kept_when_they_are_all_that_a_page_says(wiki)
 
 def test_a_page_saved_during_a_merge_is_merged_as_saved(wiki, monkeypatch):
     add(wiki, "Monday."), add(wiki, "We open at 8.", "ops/office.md")
-    commit_object = Repository._commit_object
+    commit_object = Repository.loose_commit
 
     def save_meanwhile(*args):
         edit(wiki, "# deploys\n", "# deploys\n\nTyped just now.\n")
         return commit_object(*args)
 
-    monkeypatch.setattr(Repository, "_commit_object", save_meanwhile)
+    monkeypatch.setattr(Repository, "loose_commit", save_meanwhile)
     merge(wiki, "deploys", "office")
     assert changed_lines(wiki, "diff") == ["+## deploys", "+Typed just now."]

@@ -1,6 +1,7 @@
 """The git repository around a wiki: reading it, and making objects. `landing` is what changes the checkout."""
 
 import os
+import shutil
 import tempfile
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -27,6 +28,7 @@ _UNFINISHED = {
     "REVERT_HEAD": "revert",
 }
 _LOCK_PATIENCE_SECONDS = 2
+_ASIDE = ".wikimem-init-"
 _PATH_CHARS_A_COMMAND = 24_000  # Windows takes 32,767 in all
 
 
@@ -76,6 +78,8 @@ class Repository:
         ignored = run_git(root, "check-ignore", "--", str(root), may_fail=True, env={"GIT_LITERAL_PATHSPECS": "0"})
         if not (root / ".git").exists() and (own or not inside or ignored):
             _create(root)
+        for aside in root.glob(f"{_ASIDE}*"):
+            shutil.rmtree(aside, ignore_errors=True)
         return cls(root)
 
     def head(self) -> str:
@@ -224,12 +228,11 @@ def _blob(mode: str, object_id: str) -> Blob | None:
 def _create(root: Path) -> None:
     """Made aside and then moved in, so that neither a crash nor a second process finds half a repository."""
     branch = run_git(root, "config", "init.defaultBranch", may_fail=True).decode().strip() or "main"
-    (aside := root / ".wikimem").mkdir(exist_ok=True)
-    (aside / ".gitignore").write_text("*\n")
-    with tempfile.TemporaryDirectory(dir=aside) as folder:
-        run_git(Path(folder), "init", "--quiet", f"--initial-branch={branch}")
-        try:
-            (Path(folder) / ".git").rename(root / ".git")
-        except OSError:
-            if not (root / ".git").exists():
-                raise
+    try:
+        aside = Path(tempfile.mkdtemp(prefix=_ASIDE, dir=root))
+        (aside / ".gitignore").write_text("*\n")
+        run_git(aside, "init", "--quiet", f"--initial-branch={branch}", "new")
+        (aside / "new" / ".git").rename(root / ".git")
+    except (WikimemError, OSError):
+        if not (root / ".git").exists():  # or the other process was quicker
+            raise
