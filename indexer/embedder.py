@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..wiki.errors import WikimemError
 from ..wiki.text import is_korean
 from . import words
 from .models import loading, remote
@@ -81,6 +82,25 @@ class Embedder:
     def _nonsense(self) -> Vectors:
         total = sum(map(_unit, self.load().encode(_NONSENSE, "query")))
         return _unit(Output(np.asarray(total, dtype=np.float32)))
+
+    def obstacle(self) -> str | None:
+        """Why it cannot be used at once. Nothing is downloaded, converted or sent to find out."""
+        try:
+            if loading.is_converted("embedder", self.name) or self.load_if_prepared():
+                return None
+        except WikimemError as error:
+            return str(error)
+        return (
+            f"`{self.name}` is not ready on this machine. `wikimem index` downloads it if need be, and prepares it, "
+            "once; so does the first search."
+        )
+
+    def load_if_prepared(self) -> bool:
+        if self.name.startswith(remote.PREFIX):
+            self.load()
+        elif not self._loaded and (model := loading.prepared("embedder", self.name)):
+            self._loaded = model
+        return self._loaded is not None
 
     def load(self) -> Encoder:
         with self._lock:
