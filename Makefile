@@ -6,7 +6,7 @@ PIP := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt
 SITE := import sysconfig; print(sysconfig.get_path("purelib"))
 TORCH := $(shell grep '^torch==' constraints.txt)
 
-.PHONY: install demo test test-browser test-forge test-live lint types smoke bench
+.PHONY: install demo test test-browser test-crashes test-forge test-live lint types smoke bench
 
 install: $(VENV)/installed
 
@@ -33,6 +33,10 @@ test: install
 # The web page in a real Chromium or Chrome, from the PATH or WIKIMEM_TEST_BROWSER.
 test-browser: install
 	"$(BIN)/pytest" -m browser
+
+# A kill, and a full disk, at every step of each kind of write.
+test-crashes: install
+	"$(BIN)/pytest" -m slow
 
 # The round of review against a real Gitea, which the tests start on loopback.
 test-forge: install $(if $(shell command -v gitea),,build/gitea/bin/gitea)

@@ -90,6 +90,7 @@ def propose(
             [result for result in checked if isinstance(result, Candidate)],
             [line.position for line in window if line.ends_message],
             tuple(result for result in checked if isinstance(result, str)),
+            frozenset(shown_facts),
         )
 
 

@@ -129,12 +129,9 @@ class Records:
 
     def _commit(self, pages: Mapping[str, bytes | None]) -> None:
         repository, root = self.wiki.repository, self.wiki.root
-        if existing := [path for path in pages if (root / path).exists()]:
-            edited = repository.git("diff", "--name-only", "--no-renames", "-z", "HEAD", "--", *existing).split("\0")
-            if by_hand := repository.working_files([path for path in edited if path]):
-                self.wiki.commit(
-                    by_hand, lambda _: by_hand, "Keep what was edited by hand\n\n", None, may_be_empty=True
-                )
+        existing = [path for path in pages if (root / path).exists()]
+        if existing and (by_hand := repository.working_files(sorted(repository.unsettled().intersection(existing)))):
+            self.wiki.commit(by_hand, lambda _: by_hand, "Keep what was edited by hand\n\n", None, may_be_empty=True)
         commit, _ = self.wiki.commit(pages, lambda _: pages, _message(pages), None, may_be_empty=True)
         for path in (path for path, page in pages.items() if page is None):
             with suppress(OSError):  # at the first folder that is not empty

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from .terminal import note, show
 
 if TYPE_CHECKING:
-    from .... import Answer, Change, Fact, Finding, Hit, Repair, Report, Status, Update
+    from .... import Answer, Change, Fact, Finding, Hit, Repair, Report, Update
 
 NO_MODEL = "No chat model is named, so {}. Set WIKIMEM_MODEL to use one."
 
@@ -151,18 +151,3 @@ def changes(found: Sequence[Change]) -> None:
         show()
     if not found:
         note("That page has never been committed.")
-
-
-def status(state: Status) -> None:
-    waiting = f", {state.unembedded:,} with keywords only (`wikimem index` embeds them)" if state.unembedded else ""
-    show(f"Wiki      {state.root}: {counted(state.pages, 'page')}, {counted(state.facts, 'fact')}")
-    show(f"Index     {counted(state.passages, 'passage')}{waiting}")
-    show(f"Embedder  {state.embedder}")
-    show(f"Model     {state.model or 'none: facts and answers are quotations'}")
-    show(f"Budget    {counted(state.budget, 'token')}")
-    if state.proposals or state.review != "direct":
-        show(f"Review    {state.review}: {counted(len(state.proposals), 'open proposal')}")
-    for pending in state.pending:
-        show(f"Pending   {pending} (`wikimem ingest` resumes)", fg="yellow")
-    for problem in state.problems:
-        show(f"Problem   {problem}", fg="yellow")

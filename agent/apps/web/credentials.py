@@ -11,8 +11,9 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import TypeAdapter, ValidationError
 
+from ....wiki.disk import write_whole
 from ....wiki.errors import WikimemError, explaining_os_errors
-from ....wiki.files import read_if_there, write_whole
+from ....wiki.files import read_if_there
 from ....wiki.text import digest, one_line
 
 PREFIX = "wikimem_"
