@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ..wiki.errors import WikimemError, explaining_os_errors
+from ..wiki.text import one_line
 
 # What takes a file from each format to the next. A new file goes through them all.
 _MIGRATIONS = (
@@ -54,6 +55,13 @@ def local_state(folder: Path) -> Iterator[sqlite3.Connection]:
             f"Cannot use {path}, which holds threads and pending input: {error}. Check the permissions and the free "
             "space. If it is damaged, move it away; no page depends on it."
         ) from error
+
+
+def check_local_state(folder: Path) -> None:
+    """Reads the whole file, which ordinary use does not."""
+    with local_state(folder) as db:
+        if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            raise sqlite3.DatabaseError(f"it is damaged ({one_line(verdict)})")
 
 
 def _migrate(db: sqlite3.Connection) -> None:

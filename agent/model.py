@@ -22,6 +22,7 @@ from .usage import Usage
 Reply = TypeVar("Reply", bound=BaseModel)
 
 _ATTEMPTS = 3
+_CHECK_SECONDS = 5
 _REPLY_TOKENS = 4096
 _TIMEOUT_SECONDS = 180.0
 
@@ -48,6 +49,22 @@ class ChatModel:
     def close(self) -> None:
         if "_client" in vars(self):
             self._client.close()
+
+    def check(self) -> None:
+        """Listing a server's models costs no tokens. Not every server can, so nearly any answer will do."""
+        import openai
+
+        client = self._client.with_options(timeout=_CHECK_SECONDS, max_retries=0)
+        with self._explaining_errors():
+            try:
+                client.get("/models", cast_to=str)
+            except openai.APITimeoutError:
+                raise self._failure(
+                    f"did not answer in {_CHECK_SECONDS} s", "Check the server and OPENAI_BASE_URL."
+                ) from None
+            except openai.APIStatusError as error:
+                if error.status_code == 401 and "scope" not in str(error):  # a key may be for completions alone
+                    raise
 
     def stream(self, messages: Sequence[ChatMessage], budget: int) -> Iterator[str]:
         """The reply as it comes. One that is cut, refused or empty ends in an error."""

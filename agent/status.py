@@ -9,8 +9,8 @@ from ..indexer.survey import survey
 from ..wiki.access import is_shown
 from ..wiki.diagnosing import git_faults
 from ..wiki.errors import WikimemError
-from .diagnosing import check_chat_model, check_local_state
 from .ingesting import pending
+from .local import check_local_state
 from .reader import Reader
 
 _DAMAGED = "The index was damaged, and has been started again. `wikimem index` completes it."
@@ -62,17 +62,19 @@ def status_of(reader: Reader) -> Status:
         found += filter(None, [shared.index.embedder.obstacle()])
     with examining("model"):
         if reader.model and is_owner:
-            check_chat_model(reader.model.name)
+            reader.model.check()
     with examining("index") as found:
         index = shared.index.condition(reader.progress, verify=is_owner)
         found += [_DAMAGED] * index.was_damaged
     if not index:
         pages, problems = survey(shared.wiki)
         index = Condition(pages, 0, 0, problems | shared.wiki.listing().skipped)
-    with examining("pending"):
+    with examining("pending") as found:
         waiting = [(job, len(space.distiller.inbox.unseen(job))) for space, job in pending(reader)]
         for space in reader.workspaces() if is_owner else ():
-            check_local_state(space)
+            check_local_state(folder := space.wiki.local_dir)
+            if count := space.distiller.inbox.unreadable():
+                found.append(f"{count} of the pending inputs in {folder} cannot be read. Ingest those files again.")
     with examining("review"):
         open_ids = [proposal.id for proposal in proposals(reader)]
     if hidden and "review" in diagnosis:  # the message may name a closed team's proposal

@@ -230,3 +230,9 @@ for name in ("langgraph", "langchain"):
 def test_mem0_needs_no_extra_and_the_others_say_what_to_install():
     printed = subprocess.run([sys.executable, "-c", WITHOUT], capture_output=True, text=True, check=True).stdout
     assert re.fullmatch(r"ADD\n.*pip install '\.\[langgraph\]'\n.*pip install '\.\[langchain\]'\n", printed)
+
+
+def test_a_folder_of_records_cannot_become_a_teams_wiki(tmp_path):
+    WikiStore(tmp_path / "memories").close()
+    with pytest.raises(WikimemError, match="what an adapter stored"):
+        WikiMemory.init(tmp_path / "memories")

@@ -1,4 +1,4 @@
-"""Commands, the watcher, a long-lived process and a person's editor at once, each in a process of its own."""
+"""Commands, the watcher, the web server and a person's editor at once, each in a process of its own."""
 
 import subprocess
 import sys
@@ -14,21 +14,21 @@ from wikis import add, current, new_wiki, read
 
 from wikimem.wiki import landing, placing
 
-LONG_LIVED = """if True:
-    import sys, wikimem
+CLIENTS = """if True:
+    import sys, httpx2
     from concurrent.futures import ThreadPoolExecutor
-    from wikimem.agent.apps.running import keeping_current
 
-    def serve(user):
-        view = memory.as_user(user)
+    def use(user):
+        web = httpx2.Client(base_url=f"{sys.argv[1]}/api", timeout=120, trust_env=False)
         for n in range(6):
-            view.remember(f"Locker {n} is shared.", "ops", "lockers")
-            fact = view.remember(f"Locker {user}{n} is private.", "ops", "lockers")
-            assert fact.id in [hit.fact for hit in view.search(fact.text, 99)]
-            view.ask("Which locker is shared?", thread="t")
+            for text in (f"Locker {n} is shared.", f"Locker {user}{n} is private."):
+                fact = web.post("facts", json={"text": text, "team": "ops", "topic": "lockers"}).raise_for_status()
+            hits = web.get("search", params={"q": text, "limit": 50}).json()
+            assert fact.json()["id"] in [hit["fact"] for hit in hits]
+            web.post(f"threads/{user}", json={"text": "Which locker is shared?"}).raise_for_status()
 
-    with wikimem.WikiMemory(sys.argv[1]) as memory, keeping_current(memory), ThreadPoolExecutor() as pool:
-        list(pool.map(serve, "ab"))
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(use, "ab"))
 """
 # It adds to the page that the others write, and saves a second one by renaming.
 EDITOR = """if True:
@@ -50,18 +50,23 @@ def test_everybody_at_once(memory, root, tmp_path):
     memory.remember("Lockers are on the second floor.", "ops", "lockers")
     chat = chat_file(tmp_path, f"Ana: {THURSDAY}", "Bo: Laptops are replaced every four years.")
     wikimem, pipes = [*COMMAND, "-C", root], {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    commands = [[sys.executable, "-c", LONG_LIVED, root], *[[*wikimem, "ingest", chat, "--team", "it"]] * 2]
+    commands = [[*wikimem, "ingest", chat, "--team", "it"]] * 2
     commands += [[*wikimem, "remember", "Locker 3 is shared.", "--team", "ops", "--topic", "lockers"]]
-    with subprocess.Popen([*wikimem, "watch"], **pipes) as watcher:
+    with (
+        subprocess.Popen([*wikimem, "watch"], **pipes) as watcher,
+        subprocess.Popen([*wikimem, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server,
+    ):
         try:
+            commands += [[sys.executable, "-c", CLIENTS, server.stdout.readline().split()[-1]]]
             assert "current" in watcher.stdout.readline()
             editing = [sys.executable, "-c", EDITOR, root]
             with subprocess.Popen(editing, stdin=subprocess.PIPE, **pipes) as editor, ThreadPoolExecutor(4) as pool:
                 done = list(pool.map(lambda command: subprocess.run(command, **pipes), commands))
                 saves = int(editor.communicate()[0])
-            assert watcher.poll() is None
+            assert (watcher.poll(), server.poll()) == (None, None)
         finally:
             watcher.terminate()
+            server.terminate()
     assert [each.returncode for each in done] == [0] * len(done), [each.stderr for each in done]
     lockers = [f"Locker {n} is shared." for n in range(6)]
     lockers += [f"Locker {user}{n} is private." for user in "ab" for n in range(6)]
@@ -69,7 +74,7 @@ def test_everybody_at_once(memory, root, tmp_path):
     assert [len(fact.sources) for fact in memory.facts("it", outdated=True)] == [1, 1]
     staged, unstaged, _ = own_work(root)
     assert (staged, sorted(unstaged[2:])) == ([], sorted(f"+Typed line {n + 1}." for n in range(saves)))
-    assert [len(memory.as_user(user).thread("t")) for user in "ab"] == [6, 6]
+    assert [len(memory.thread(user)) for user in "ab"] == [6, 6]
     assert_sound(root)
     kept = everything(memory)
     subprocess.run(["rm", "-r", root / ".wikimem"], check=True)

@@ -208,3 +208,10 @@ def test_the_readme_shows_a_real_page_and_answer(memory, root):
     answer = memory.ask(asked.split('"')[1])
     assert (answer.text, f"[1] {answer.citations[0].path}:{answer.citations[0].first_line}") == (quoted, cited)
     assert (root / answer.citations[0].path).read_text().endswith(page)
+
+
+def test_a_question_that_was_answered_takes_no_second_answer_from_a_longer_export(memory, tmp_path):
+    said = ["Colm: how long do we keep database backups?", "Ruta: 35 days"]
+    memory.ingest(chat_file(tmp_path, *said))
+    assert memory.ingest(chat_file(tmp_path, *said, "Bo: 10 minutes")).added == 0
+    assert len(memory.facts()) == 1

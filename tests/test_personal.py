@@ -52,3 +52,10 @@ def test_people_who_are_introduced_get_cards_in_personal_memory(memory):
     tell(memory, "하람과 소윤은 같은 회사에서 일하는 동료입니다. 하람은 개발자이고 소윤은 디자이너입니다.")
     cards = {card.name: (card.personal, len(card.facts)) for card in memory.cards()}
     assert cards == {"하람": (True, 2), "소윤": (True, 2)}
+
+
+def test_a_person_has_one_home_but_may_speak_two_languages(memory):
+    said = ["I live in Seoul.", "I speak French.", "I moved to Busan.", "I speak Korean."]
+    for text in said:
+        memory.remember(text, personal=True)
+    assert set(texts(memory.facts(personal=True))) == set(said[1:])

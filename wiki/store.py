@@ -24,6 +24,7 @@ from .seal import trailer
 from .settings import Mode, Settings
 from .text import decode, digest, tidy
 
+RECORDS_MARKER = "wikimem-records.toml"  # in a repository of the adapters' own
 _log = logging.getLogger("wikimem")
 
 
@@ -49,6 +50,11 @@ class Wiki:
         require_git()
         with explaining_os_errors(f"create a wiki in {root}"):
             root.mkdir(parents=True, exist_ok=True)
+            if (root / RECORDS_MARKER).exists():
+                raise WikimemError(
+                    f"{root} holds what an adapter stored, which a team's pushes must not carry. Make the wiki in "
+                    "another folder; an adapter that is given a wiki keeps its records apart."
+                )
             if (root / settings.FILE_NAME).exists():
                 settings.load(root)
             repository = Repository.init(root, own=own_repository)

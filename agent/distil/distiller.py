@@ -122,7 +122,8 @@ class Distiller:
             folder = self._wiki.team_folder(team)
             facts = TeamFacts(list(draft.facts.values()), folder, self._index)
             filer = Filer(self._wiki, folder, self._index.embedder, reserved.values())
-            reconciler = Reconciler(draft, facts, filer, candidates, reserved.get(personal.EPISODES), may_retire)
+            events = reserved.get(personal.EPISODES)
+            reconciler = Reconciler(draft, facts, filer, candidates, events, may_retire, is_personal=self._is_personal)
             return draft, list(filter(None, map(reconciler.settle, candidates, vectors, passages)))
 
     def _retire_unsupported(self, job: Job) -> Report:

@@ -38,7 +38,11 @@ def extract_from_chat(chat: Conversation, positions: Sequence[int], embedder: Em
     candidates = []
     answered: set[int] = set()
     sources: tuple[Source, ...]
-    for at in positions:
+    # A message that an earlier run read may have answered the question already, so it is judged again.
+    wanted = set(positions)
+    asked = ((_prompt_before(chat.messages, at), at) for at in positions)
+    between = {n for asked_at, at in asked if asked_at is not None for n in range(asked_at + 1, at)}
+    for at in sorted(wanted | between):
         message, asked_at = chat.messages[at], _prompt_before(chat.messages, at)
         prompt = chat.messages[asked_at] if asked_at is not None and asked_at not in answered else None
         if prompt and (text := _exchange(prompt, message)) and durability([text], embedder)[0] >= _bar(text):
@@ -49,7 +53,8 @@ def extract_from_chat(chat: Conversation, positions: Sequence[int], embedder: Em
                 continue
             is_slight = is_slight and not _announces_a_change(text)
             sources, text = (message.source(chat.origin, text),), with_speaker(text, message)
-        candidates.append(Candidate(resolved(text, message.time), sources, only_as_correction=is_slight))
+        if at in wanted:
+            candidates.append(Candidate(resolved(text, message.time), sources, only_as_correction=is_slight))
         answered |= {asked_at} if asked_at is not None and not is_slight else set()
     return candidates
 

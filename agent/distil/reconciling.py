@@ -14,6 +14,7 @@ from ...wiki.names import in_team
 from .candidate import Candidate
 from .comparison import Comparison
 from .corrections import likelihood
+from .self_corrections import corrected, only_adds
 from .statements import first_names, repeats, same_words, shared_words
 from .subjects import Subjects
 from .topics import Filer, Place
@@ -80,9 +81,12 @@ class Reconciler:
         candidates: Sequence[Candidate],
         events: str | None = None,
         may_retire: Collection[str] | None = None,
+        *,
+        is_personal: bool = False,
     ) -> None:
         """Nothing corrects what is on the page `events`. Of the facts that exist, only `may_retire` go to History."""
         self._protected = set() if may_retire is None else draft.facts.keys() - set(may_retire)
+        self._is_personal = is_personal
         self._draft, self._team, self._filer, self._events = draft, team, filer, events
         sources = [*(draft.facts[id_].sources for id_ in team.ids), *(candidate.sources for candidate in candidates)]
         self._people = first_names({source.speaker for some in sources for source in some})
@@ -100,7 +104,7 @@ class Reconciler:
         reminded = (each.fact for each in compared if each.comparison.reminds and not candidate.as_typed)
         if same := self._restated(candidate, [fact for fact, _ in near]) or next(reminded, None):
             return self._draft.confirm(same.id, candidate.sources)
-        rival = self._current(candidate.replaces) or _overruled(compared)
+        rival = self._current(candidate.replaces) or self._rival(candidate, compared)
         if candidate.only_as_correction and not rival:
             return None
         doubted = None if rival else next((each.fact for each in compared if each.may_conflict), None)
@@ -127,6 +131,12 @@ class Reconciler:
             title = contradicted.headings[0] if contradicted.headings else ""
             self._draft.mark_passage_conflict(fact.id, contradicted.path, contradicted.headings, title)
         return fact
+
+    def _rival(self, candidate: Candidate, compared: list[_Compared]) -> Fact | None:
+        if not self._is_personal:
+            return _overruled(compared)
+        by_wording = corrected(candidate.text, (each.fact for each in compared))
+        return by_wording or (None if only_adds(candidate.text) else _overruled(compared))
 
     def _file_in_history(self, fact: Fact, successor: Fact) -> Fact:
         """A fact that was outdated before it was read was replaced by the next one said, not by today's."""

@@ -26,7 +26,6 @@ from ...redaction import REMOVED, redact
 from ...sources.message import Conversation, Message
 from .arguments import Said
 from .errors import LLMError, like_mem0
-from .personal import corrected, only_adds
 
 Memories = Mapping[str, str]  # texts by id
 
@@ -72,15 +71,11 @@ def candidates_from(
 def settle(candidates: Sequence[Candidate], memories: Memories, index: Index) -> list[Outcome]:
     """What the candidates come to, beside the memories as they stand now."""
     draft = Draft(_facts(memories), _ORIGIN)
-    reconciler = Reconciler(draft, TeamFacts(list(draft.facts.values()), "", index), _OnePage(), candidates)
+    known = TeamFacts(list(draft.facts.values()), "", index)
+    reconciler = Reconciler(draft, known, _OnePage(), candidates, is_personal=True)
     vectors = index.vectors_of([candidate.text for candidate in candidates])
     for candidate, vector in zip(candidates, vectors, strict=True):
-        rival = None if candidate.replaces else corrected(candidate.text, draft.facts.values())
-        known = len(draft.replaced)
-        reconciler.settle(replace(candidate, replaces=rival.id) if rival else candidate, vector, None)
-        if draft.replaced[known:] and not (rival or candidate.replaces) and only_adds(candidate.text):
-            spared = draft.facts[draft.replaced.pop()]
-            draft.facts[spared.id] = replace(spared, replaced_by=None, outdated=False)
+        reconciler.settle(candidate, vector, None)
     ids = {id_[:_SHORT_ID]: id_ for id_ in memories}
     for id_ in draft.replaced:  # a correction takes over the id of what it corrects
         if id_ in ids and (successor := draft.facts[id_].replaced_by):

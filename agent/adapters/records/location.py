@@ -10,7 +10,7 @@ from ....wiki import settings
 from ....wiki.errors import WikimemError, explaining_os_errors
 from ....wiki.names import safe_name
 from ....wiki.repository import Repository, run_git
-from ....wiki.store import Wiki
+from ....wiki.store import RECORDS_MARKER, Wiki
 from ....wiki.text import digest
 from ..errors import InvalidInputError
 from .bulk import BulkRepository
@@ -18,7 +18,6 @@ from .bulk import BulkRepository
 StrPath = str | os.PathLike[str]
 
 FORMAT = 1
-MARKER = "wikimem-records.toml"
 _SUBFOLDER = "wikimem-records"
 _MARKER_TEXT = f"# This repository holds what wikimem's adapters store.\nformat = {FORMAT}\n"
 # So that opening the folder as a wiki shows nobody's records.
@@ -31,9 +30,9 @@ def open_repository(path: StrPath) -> Wiki:
     given = Path(path).expanduser().resolve()
     with explaining_os_errors(f"keep memories in {given}"):
         root = _root_for(given)
-        if not (root / MARKER).exists():
+        if not (root / RECORDS_MARKER).exists():
             root.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (root / MARKER).touch()  # before all else, so that a second process chooses the same root
+            (root / RECORDS_MARKER).touch()  # before all else, so that a second process chooses the same root
         require_known_format(root)
         with FileLock(root / ".git" / "wikimem" / "create.lock"):
             if not all((root / name).exists() for name in (".git/HEAD", settings.FILE_NAME)):
@@ -44,11 +43,11 @@ def open_repository(path: StrPath) -> Wiki:
 
 
 def require_known_format(root: Path) -> None:
-    with explaining_os_errors(f"read {root / MARKER}"):
+    with explaining_os_errors(f"read {root / RECORDS_MARKER}"):
         try:
-            version = tomllib.loads((root / MARKER).read_text(encoding="utf-8")).get("format", FORMAT)
+            version = tomllib.loads((root / RECORDS_MARKER).read_text(encoding="utf-8")).get("format", FORMAT)
         except ValueError as error:
-            raise WikimemError(f"{root / MARKER} is not valid TOML: {error}. Mend that line.") from None
+            raise WikimemError(f"{root / RECORDS_MARKER} is not valid TOML: {error}. Mend that line.") from None
     if version != FORMAT:
         raise WikimemError(f"{root} has format {version}, and this wikimem reads up to {FORMAT}. Upgrade wikimem.")
 
@@ -56,14 +55,14 @@ def require_known_format(root: Path) -> None:
 def _root_for(given: Path) -> Path:
     root = _place_for(given)
     # Looked for last, since another process may just have made it. A store stays put if a repository grows around it.
-    return next((own for own in (given, given / _SUBFOLDER) if (own / MARKER).is_file()), root)
+    return next((own for own in (given, given / _SUBFOLDER) if (own / RECORDS_MARKER).is_file()), root)
 
 
 def _place_for(given: Path) -> Path:
     if given.exists() and not given.is_dir():
         raise InvalidInputError(f"{given} is a file. Name a folder to keep the memories in, or a wiki.")
     top = next((folder for folder in (given, *given.parents) if (folder / ".git").exists()), None)
-    if top is None or (top / MARKER).exists():
+    if top is None or (top / RECORDS_MARKER).exists():
         return given / _SUBFOLDER if given.exists() and any(given.iterdir()) else given
     # Inside the git folder, where neither `git status`, `git clean` nor a push reaches.
     inside = given.relative_to(top).as_posix()
@@ -78,7 +77,7 @@ def _create(root: Path, given: Path) -> None:
     chosen = settings.Settings(budget=team.budget, embedder=embedder)
     if not (root / settings.FILE_NAME).exists():  # a copy that came without its .git has its own
         (root / settings.FILE_NAME).write_bytes(settings.template(chosen).replace("ignore = []", _IGNORE).encode())
-    files = {MARKER: _MARKER_TEXT.encode(), settings.FILE_NAME: (root / settings.FILE_NAME).read_bytes()}
+    files = {RECORDS_MARKER: _MARKER_TEXT.encode(), settings.FILE_NAME: (root / settings.FILE_NAME).read_bytes()}
     wiki = Wiki(root)
     with wiki.locked():
         wiki.commit(files, lambda _: files, "Start a store of records\n\n", None, may_be_empty=True)

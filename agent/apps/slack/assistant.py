@@ -82,11 +82,7 @@ class Assistant:
         with self.writing:
             report = view.learn([*earlier.values(), *said.values()], team, origin=room.origin) if said else Report()
             replies = _reported(task.body, report, view, wording_for(" ".join(fact.text for fact in report.facts)))
-        # A question that has had its answer must not get the next remark as another.
-        answered = {source.message for fact in report.facts for source in fact.sources[1:]}
-        read = earlier | {post["ts"]: said.get(post["ts"]) for post in posts}
-        kept = {ts: None if each and each.id in answered else each for ts, each in read.items()}
-        self.backlog.mark_distilled(channel, kept, team)
+        self.backlog.mark_distilled(channel, earlier | {post["ts"]: said.get(post["ts"]) for post in posts}, team)
         if replies and room.has_outsiders:
             _log.info("Learnt from %s without a reply, since outsiders can read it.", room.origin)
             return []

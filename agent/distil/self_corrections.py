@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
-from ....indexer.terms import content_words
-from ....wiki.facts import Fact
-from ...distil import cues
-from ...distil.dates import unmarked
-from ...distil.values import split_values
+from ...indexer.terms import content_words
+from ...wiki.facts import Fact
+from . import cues
+from .dates import unmarked
+from .values import split_values
 
 _OPENER = re.compile(r"(?i)^(?:(?:actually|btw|by the way|correction|update|oh|사실|아|참고로)[,:]? )+")
 _PLACE = r"(?-i:[A-Z])[\w'-]*(?: (?-i:[A-Z])[\w'-]*)*"
