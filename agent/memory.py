@@ -33,6 +33,7 @@ from .chat.history import History
 from .chat.loop import Chat, Options
 from .chat.preparing import ResponseFormat, Tools
 from .chat.threads import ThreadInfo, ThreadStore, ThreadTurn, threads_of
+from .counting.tokenizing import counter_for
 from .distil.report import Report
 from .entities import gathering
 from .entities.gathering import Card
@@ -43,7 +44,6 @@ from .scoping import Day, Names, listed, scope_of
 from .sources.files import Selection
 from .sources.message import Message
 from .status import Status, status_of
-from .tokenizing import counter_for
 from .workspace import Opening
 
 if TYPE_CHECKING:  # imported on use, so that a search pays nothing for review

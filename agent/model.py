@@ -14,10 +14,10 @@ from pydantic import BaseModel, ValidationError
 
 from ..wiki.errors import WikimemError
 from ..wiki.text import shorten
+from .counting.tokenizing import counter_for
+from .counting.usage import Usage
 from .prompts import prompt
-from .tokenizing import counter_for
 from .tokens import ChatMessage, Count, request_tokens
-from .usage import Usage
 
 Reply = TypeVar("Reply", bound=BaseModel)
 

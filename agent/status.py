@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from ..indexer.index import Condition
 from ..indexer.survey import survey
 from ..wiki.access import is_shown
-from ..wiki.diagnosing import git_faults
 from ..wiki.errors import WikimemError
+from ..wiki.writing.diagnosing import git_faults
 from .ingesting import pending
 from .local import check_local_state
 from .reader import Reader

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
-from wikimem.agent.tokenizing import counter_for
+from wikimem.agent.counting.tokenizing import counter_for
 from wikimem.agent.tokens import count_tokens
 from wikimem.wiki.text import is_korean
 

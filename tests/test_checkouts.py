@@ -11,9 +11,9 @@ from support import git, write
 from wikis import add, current, files, new_wiki
 
 from wikimem import WikimemError
-from wikimem.wiki.committing import commit_rewrites
 from wikimem.wiki.review.exchange import exchanging
 from wikimem.wiki.store import Wiki
+from wikimem.wiki.writing.committing import commit_rewrites
 
 
 def sync(wiki):

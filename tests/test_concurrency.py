@@ -12,7 +12,7 @@ from reviews import PAGE, THURSDAY, TUESDAY
 from support import COMMAND, chat_file, everything, git, texts, write
 from wikis import add, current, new_wiki, read
 
-from wikimem.wiki import landing, placing
+from wikimem.wiki.writing import landing, placing
 
 CLIENTS = """if True:
     import sys, httpx2

@@ -17,8 +17,8 @@ from support import chat_file, write
 from tokenizers import Tokenizer
 
 from wikimem import WikimemError, WikiMemory
-from wikimem.agent import tokenizing
-from wikimem.agent.tokenizing import counter_for
+from wikimem.agent.counting import tokenizing
+from wikimem.agent.counting.tokenizing import counter_for
 from wikimem.agent.tokens import count_tokens
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -6,7 +6,7 @@ from difflib import unified_diff
 from pathlib import Path
 
 from .errors import WikimemError, explaining_os_errors
-from .files import PAGE_SUFFIXES, Listing
+from .files import Listing, is_page
 from .repository import Files, Revise, changes
 from .store import Wiki
 
@@ -34,7 +34,7 @@ class DryRun(Wiki):
         for path, data in self._after.items():
             if data is None:
                 listing.stamps.pop(path, None)
-            elif path.lower().endswith(PAGE_SUFFIXES):
+            elif is_page(path):
                 listing.stamps[path] = ""
         return listing
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from .editing import editable_text, encoded_like
 from .errors import WikimemError
-from .links import is_page
+from .files import is_page
 from .page import Entry, Page
 from .repository import Files, Revise
 from .text import decode

@@ -1,4 +1,4 @@
-"""Which files are pages."""
+"""Which files are pages, and reading one as it is on disk."""
 
 import os
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
-from time import time_ns
+from time import sleep, time, time_ns
 
 from . import limits
 from .text import tidy
@@ -14,6 +14,7 @@ from .text import tidy
 PAGE_SUFFIXES = (".md", ".markdown")
 # Coarser than any file system's clock: a file this young may change again without changing its times.
 _SETTLED_NS = 2_000_000_000
+_SAVE_SECONDS = 1
 
 
 @dataclass
@@ -35,7 +36,7 @@ def list_pages(root: Path, ignore: Sequence[str]) -> Listing:
                         continue
                     # Unlike the entry's own test, os.path's does not raise on a link that loops or may not be read.
                     is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112
-                    if is_folder or entry.name.lower().endswith(PAGE_SUFFIXES):
+                    if is_folder or is_page(entry.name):
                         _visit(entry, path, listing, folders, now)
         except FileNotFoundError:
             continue  # moved away while we looked
@@ -103,3 +104,22 @@ def read_if_there(path: Path) -> bytes | None:
         return path.read_bytes()
     except FileNotFoundError:
         return None
+
+
+def on_disk(path: Path) -> bytes | None:
+    """As git would store it: a link is its target's name, and a folder is no file."""
+    try:
+        if path.is_symlink():
+            return os.readlink(bytes(path))  # noqa: PTH115  (a Path would tidy the name)
+        data = path.read_bytes() if not path.is_dir() else None
+        # Many editors empty a page, and write it a moment later.
+        while data == b"" and is_page(path.name) and 0 <= time() - path.stat().st_mtime < _SAVE_SECONDS:
+            sleep(0.02)
+            data = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return data
+
+
+def is_page(path: str) -> bool:
+    return path.lower().endswith(PAGE_SUFFIXES)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
-from .repository import Repository, run_git
+from .git import run_git
+from .repository import Repository
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from .addresses import address, beside
-from .files import PAGE_SUFFIXES, is_passed_over
+from .files import PAGE_SUFFIXES, is_page, is_passed_over
 from .inline import unescape
 from .limits import FOLDER_DEPTH
 from .names import name_key
@@ -67,10 +67,6 @@ def find_links(page: Page) -> list[Link]:
         target, anchor = (tidy(part if is_wikilink else unquote(html.unescape(unescape(part)))) for part in parts)
         links.append(Link(line, target, anchor, is_wikilink, start, start + len(path), end))
     return links
-
-
-def is_page(path: str) -> bool:
-    return path.lower().endswith(PAGE_SUFFIXES)
 
 
 def without_suffix(path: str) -> str:

@@ -10,8 +10,8 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from .errors import WikimemError, explaining_os_errors
-from .git import run_git as run_git
-from .placing import on_disk
+from .files import on_disk
+from .git import run_git
 from .text import one_line
 
 Rewrite = Callable[[bytes | None], bytes | None]  # None is a file that does not exist

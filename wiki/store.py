@@ -8,21 +8,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from . import forgotten, settings
-from .committing import commit_revised, commit_rewrites
 from .draft import Draft
 from .errors import WikimemError, explaining_os_errors
 from .facts import Fact
 from .files import PAGE_SUFFIXES, Listing, is_ignored, list_pages, read_if_there
 from .git import require_git
 from .history import Change, fact_history, page_history
-from .locks import BusyError, holding
 from .names import name_key, name_keys, safe_name
 from .page import Page
-from .recovery import is_interrupted, recover
 from .repository import Files, Repository, Revise, Rewrite, each_alone
 from .seal import trailer
 from .settings import Mode, Settings
 from .text import decode, digest, tidy
+from .writing.committing import commit_revised, commit_rewrites
+from .writing.locks import BusyError, holding
+from .writing.recovery import is_interrupted, recover
 
 RECORDS_MARKER = "wikimem-records.toml"  # in a repository of the adapters' own
 _log = logging.getLogger("wikimem")

@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from ..errors import WikimemError, explaining_os_errors
-from ..landing import Landing, land, same_name, scratch_folder
-from ..links import is_page
-from ..placing import Version, on_disk
+from ..files import is_page, on_disk
 from ..repository import Blob, Changes, Files, Repository
+from ..writing.landing import Landing, land, same_name, scratch_folder
+from ..writing.placing import Version
 from .combining import combine
 from .trees import Trees, is_editable
 

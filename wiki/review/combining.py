@@ -6,12 +6,12 @@ from collections.abc import Collection
 from ..editing import new_page
 from ..edition import Edition
 from ..forgotten import folded
-from ..lines import merge_lines
 from ..page import FACTS, HISTORY, RELATED, Page
 from ..references import Reference
 from ..repository import Files
 from ..upkeep.lookup import folder_of
 from ..upkeep.repairs import erase, is_bare, reinstate
+from ..writing.lines import merge_lines
 from .carrying import Clash, carry, carry_links, place, unlink
 from .standing import Standing, standings
 

@@ -9,8 +9,8 @@ from ..dryrun import DryRun
 from ..edition import Edition
 from ..errors import WikimemError, explaining_os_errors
 from ..facts import Fact
+from ..files import is_page
 from ..forgotten import FOLDER, Markers
-from ..links import is_page
 from ..names import safe_name, team_of
 from ..repository import Files, Revise, changes, each_alone
 from ..seal import trailer

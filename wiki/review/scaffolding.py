@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from ..committing import commit_rewrites
 from ..errors import WikimemError, explaining_os_errors
 from ..files import read_if_there
 from ..repository import Rewrite
 from ..store import Wiki
+from ..writing.committing import commit_rewrites
 from . import hosting
 from .remote import Remote
 from .shelf import Shelf

@@ -7,11 +7,11 @@ from functools import cache
 
 from ..edition import Edition
 from ..errors import WikimemError
+from ..files import is_page
 from ..forgotten import FOLDER, Markers
-from ..lines import merge_lines
-from ..links import is_page
-from ..locks import move_ref
 from ..repository import Blob, Files, Repository
+from ..writing.lines import merge_lines
+from ..writing.locks import move_ref
 from .carrying import Clash
 from .combining import combine, withdraw
 

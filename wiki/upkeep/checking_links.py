@@ -7,8 +7,9 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from ..addresses import address, loose_anchor
+from ..files import is_page
 from ..inline import plain
-from ..links import Link, Targets, find_links, is_page
+from ..links import Link, Targets, find_links
 from ..page import Page
 from .findings import Finding
 

@@ -10,10 +10,10 @@ from ..draft import commit_message
 from ..edition import Edition, revision
 from ..errors import WikimemError
 from ..facts import Fact
-from ..files import is_ignored
+from ..files import is_ignored, is_page
 from ..forgotten import FOLDER, Markers, folded, marker_names
 from ..inline import unescape
-from ..links import FRONT_PAGES, Targets, find_links, is_page
+from ..links import FRONT_PAGES, Targets, find_links
 from ..names import name_key, team_of
 from ..page import Page
 from ..references import Reference

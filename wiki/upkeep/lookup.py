@@ -6,8 +6,9 @@ from pathlib import PurePosixPath
 
 from ..errors import WikimemError
 from ..facts import Fact
+from ..files import is_page
 from ..forgotten import folded
-from ..links import is_page, without_suffix
+from ..links import without_suffix
 from ..names import name_key, name_keys, safe_name
 from ..store import Wiki
 from ..text import decode, one_line, shorten

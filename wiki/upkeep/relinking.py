@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from ..addresses import address, beside, loose_anchor
 from ..editing import add_related
 from ..edition import Edition
+from ..files import is_page
 from ..layout import Layout
-from ..links import Link, Targets, find_links, is_page, without_suffix
+from ..links import Link, Targets, find_links, without_suffix
 from ..markdown import Block
 from ..page import Page
 from ..references import Reference

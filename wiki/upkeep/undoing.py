@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from ..edition import Edition
 from ..errors import WikimemError
+from ..git import run_git
 from ..references import ID
-from ..repository import Files, Repository, author_name, run_git
+from ..repository import Files, Repository, author_name
 from ..seal import TRAILER, UNDO, WRITE, seal
 from .reverting import revert
 

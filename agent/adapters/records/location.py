@@ -8,8 +8,9 @@ from filelock import FileLock
 
 from ....wiki import settings
 from ....wiki.errors import WikimemError, explaining_os_errors
+from ....wiki.git import run_git
 from ....wiki.names import safe_name
-from ....wiki.repository import Repository, run_git
+from ....wiki.repository import Repository
 from ....wiki.store import RECORDS_MARKER, Wiki
 from ....wiki.text import digest
 from ..errors import InvalidInputError

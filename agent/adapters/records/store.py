@@ -9,7 +9,7 @@ from typing import Any
 
 from ....wiki.errors import WikimemError, explaining_os_errors
 from ....wiki.files import list_pages, read_if_there
-from ....wiki.repository import run_git
+from ....wiki.git import run_git
 from ..errors import InvalidInputError
 from .location import StrPath, open_repository, require_known_format
 from .page import Indexed, Namespace, Record, as_json, folder_of, path_of, read_page, write_page

@@ -5,14 +5,13 @@ import shutil
 from collections.abc import Mapping
 from dataclasses import replace
 
-from .disk import remove_partials
-from .errors import WikimemError, explaining_os_errors
-from .files import read_if_there
+from ..disk import remove_partials
+from ..errors import WikimemError, explaining_os_errors
+from ..files import is_page, read_if_there
+from ..repository import Blob, Repository
 from .landing import Landing, journal_of, land
 from .lines import carry_change
 from .locks import ref_note, release_index, release_refs
-from .placing import is_markdown
-from .repository import Blob, Repository
 
 _log = logging.getLogger("wikimem")
 
@@ -88,7 +87,7 @@ def _carried(
             carried[path] = after
             continue
         old, new, own = (top.content(path, blob) for blob in (before, after, now.get(path)))
-        if (data := carry_change(old, new, own, is_page=is_markdown(path))) is not None:
+        if (data := carry_change(old, new, own, is_page=is_page(path))) is not None:
             carried |= top.store({path: data}, now)
     return carried
 

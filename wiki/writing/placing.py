@@ -4,43 +4,22 @@ import errno
 import os
 import secrets
 import shutil
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from .disk import flush, partial_beside, swap, write_new
-from .errors import WikimemError
-from .files import PAGE_SUFFIXES
+from ..disk import flush, partial_beside, swap, write_new
+from ..errors import WikimemError
+from ..files import is_page, on_disk
 from .lines import carry_change
 
 LINK, EXECUTABLE = "120000", "100755"
 _ATTEMPTS = 10
-_SAVE_SECONDS = 1
 
 
 class Version(NamedTuple):
     data: bytes | None  # None is a file that does not exist
     mode: str = ""  # as git has it; empty keeps the file's own
-
-
-def on_disk(path: Path) -> bytes | None:
-    """As git would store it: a link is its target's name, and a folder is no file."""
-    try:
-        if path.is_symlink():
-            return os.readlink(bytes(path))  # noqa: PTH115  (a Path would tidy the name)
-        data = path.read_bytes() if not path.is_dir() else None
-        # Many editors empty a page, and write it a moment later.
-        while data == b"" and is_markdown(path.name) and 0 <= time.time() - path.stat().st_mtime < _SAVE_SECONDS:
-            time.sleep(0.02)
-            data = path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    return data
-
-
-def is_markdown(name: str) -> bool:
-    return name.lower().endswith(PAGE_SUFFIXES)
 
 
 class Placement:
@@ -63,7 +42,7 @@ class Placement:
                 return True
             wanted = self._after.data
             if now != self._before.data:
-                wanted = carry_change(self._before.data, wanted, now, is_page=is_markdown(self.path.name))
+                wanted = carry_change(self._before.data, wanted, now, is_page=is_page(self.path.name))
                 if wanted is None:
                     return False
             if wanted == now or self._exchange(now, self._prepared(wanted)):

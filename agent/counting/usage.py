@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Sequence
 
-from .tokens import ChatMessage, Count, count_tokens, request_tokens
+from ..tokens import ChatMessage, Count, count_tokens, request_tokens
 
 _WORD = re.compile(r"[^\W\d]+")
 _WELL_SHORT = 0.7

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
-from .disk import flush, write_whole
-from .errors import WikimemError, explaining_os_errors
+from ..disk import flush, write_whole
+from ..errors import WikimemError, explaining_os_errors
+from ..repository import Blob, Repository
 from .locks import holding_index, move_ref
 from .placing import Placement, Version
-from .repository import Blob, Repository
 
 
 class StaleError(WikimemError):

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 
-from .errors import WikimemError, explaining_os_errors
+from ..errors import WikimemError, explaining_os_errors
+from ..repository import Files, Repository, Revise, Rewrite, changes, each_alone
 from .landing import Landing, StaleError, land
 from .placing import Version
-from .repository import Files, Repository, Revise, Rewrite, changes, each_alone
 
 Describe = Callable[[Files, Files], str]  # the message, from the committed files and those of them that change
 

@@ -14,10 +14,10 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from ..wiki.errors import WikimemError
-from ..wiki.text import digest, shorten
+from ...wiki.errors import WikimemError
+from ...wiki.text import digest, shorten
+from ..tokens import Count, count_tokens
 from . import vocabulary
-from .tokens import Count, count_tokens
 
 DEADLINE_SECONDS = 15.0
 _RETRY_AFTER_SECONDS = 24 * 3600

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from .disk import flush, write_new, write_whole
-from .errors import WikimemError, explaining_os_errors
-from .files import read_if_there
-from .repository import Repository, wait_for
+from ..disk import flush, write_new, write_whole
+from ..errors import WikimemError, explaining_os_errors
+from ..files import read_if_there
+from ..repository import Repository, wait_for
 
 _LOCK_SECONDS = 120
 _ORPHAN_SECONDS = 1  # for a git that has outlived wikimem to finish

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from .errors import WikimemError
+from ..errors import WikimemError
+from ..repository import Repository
 from .landing import journal_of
 from .locks import BusyError, holding
-from .repository import Repository
 
 _BRIEF_SECONDS = 1  # most git commands hold a lock for far less
 

@@ -1,0 +1,1 @@
+"""Counting tokens as a model does: its tokenizer, and what its server reports."""
