@@ -7,9 +7,14 @@ from contextlib import closing
 from dataclasses import asdict
 
 import pytest
+from releases.record import mem0_config
 from support import ROOT, git, texts, write
 
 from wikimem import WikimemError, WikiMemory
+from wikimem.agent.adapters.langchain import ConversationBufferMemory
+from wikimem.agent.adapters.langgraph import WikiStore
+from wikimem.agent.adapters.mem0 import Memory
+from wikimem.agent.apps.web.credentials import Credentials
 
 RECORDINGS = sorted((ROOT / "tests/releases").glob("*.json"))
 
@@ -58,6 +63,20 @@ def test_a_wiki_of_an_earlier_release_opens_whole(recording, tmp_path, root):
         memory.approve(proposal.id)
         assert texts(memory.facts("legal")) == ["Contracts are kept for ten years."]
         assert [finding for finding in memory.check(stale_days=0) if finding.severity == "error"] == []
+
+
+@pytest.mark.filterwarnings("ignore::langchain_core._api.LangChainDeprecationWarning")
+@pytest.mark.parametrize("recording", RECORDINGS[1:], ids=lambda path: path.stem)  # the first had none of these
+def test_its_cards_records_and_tokens_open_too(recording, tmp_path, root):
+    recorded = json.loads(recording.read_text(encoding="utf-8"))
+    unpack(recorded["files"], tmp_path)
+    with WikiMemory(root) as memory, WikiStore(root) as store:
+        assert [card.name for card in memory.cards("Ruta")] == ["Ruta Kalnins"]
+        assert store.get(("coach", "ana"), "goal").value == {"text": "가을에 10km를 뛴다.", "weeks": 12}
+    memories = Memory.from_config(mem0_config(root)).get_all(filters={"user_id": "ana"})["results"]
+    assert [each["memory"] for each in memories] == ["I take my tea black."]
+    assert ConversationBufferMemory(path=root, user="ana").buffer == "Human: My tyre is flat.\nAI: Which?"
+    assert Credentials(root / ".git/wikimem/root").find(recorded["token"]).user == "ana"
 
 
 def test_a_newer_thread_store_is_refused_and_left_as_it_is(memory, root):
