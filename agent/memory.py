@@ -293,14 +293,20 @@ class WikiMemory:
         history: str = "summary",
         k: int | None = None,
         history_tokens: int | None = None,
+        personal: bool = False,
     ) -> Chat:
         """A conversation that writes back: to `team` when asked to remember, and with `learn` also unasked.
 
+        With `personal` it writes to personal memory alone.
         `history` is buffer, window (of `k` turns), tokens or summary; the last two keep within `history_tokens`.
         """
+        if personal and (team is not None or learn):
+            raise WikimemError("A personal chat writes nothing to the wiki. Leave out the team and `learn`.")
         team, limits = self._team(team), self._budget(budget, History(history, k, history_tokens))
         learns = self._reader.shared.wiki.settings.learn if learn is None else learn
-        return Chat(self._reader, Options(thread, limits, rerank=rerank, team=team, writes_wiki=True, learns=learns))
+        shares = not personal
+        options = Options(thread, limits, rerank=rerank, team=team, writes_wiki=shares, learns=learns and shares)
+        return Chat(self._reader, options)
 
     def recall(
         self,

@@ -122,3 +122,10 @@ def test_a_card_waits_for_review_and_can_be_undone(root):
         assert memory.cards() == []
         memory.approve(proposal)
         assert [(card.kind, card.path) for card in memory.cards()] == [("project", "ops/atlas.md")]
+
+
+def test_a_question_about_one_namesake_is_not_answered_from_the_other(memory):
+    for text in ("김지훈님이 결제 서버 배포를 담당합니다.", "박지훈님은 디자이너입니다."):
+        memory.remember(text, "결제")
+    assert "김지훈" not in memory.ask("박지훈님은 뭐 담당해?").text + memory.recall("박지훈님은 뭐 담당해?").text
+    assert "김지훈" in memory.ask("결제 서버 배포는 누가 담당해?").text

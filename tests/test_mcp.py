@@ -57,6 +57,7 @@ def test_an_agent_connects_before_any_heavy_import_and_then_remembers_and_finds(
     with agent_on(root, prelude=GATE.format(gate=str(tmp_path / "gate"))) as agent:
         tools = agent.tools()
         (tmp_path / "gate").touch()
+        assert "no argument `teams`" in agent.error("remember", text="Bonuses double.", teams=["people"])
         assert {name for name, tool in tools.items() if not tool.annotations.read_only_hint} == {"remember"}
         assert tools.keys() == {"search", "recall", "read_page", "remember", "history"}
         for tool in tools.values():

@@ -2,6 +2,7 @@
 
 from support import texts
 
+from wikimem import WikiMemory
 from wikimem.agent.chat.standing import profile_of
 
 
@@ -59,3 +60,17 @@ def test_a_person_has_one_home_but_may_speak_two_languages(memory):
     for text in said:
         memory.remember(text, personal=True)
     assert set(texts(memory.facts(personal=True))) == set(said[1:])
+
+
+def test_the_manuals_examples_reach_the_profile_and_are_corrected(memory):
+    tell(memory, "I'm vegetarian.", "답변은 짧게 해 주세요.")
+    kept = tell(memory, "I'm no longer vegetarian.")
+    assert kept == dict.fromkeys(["I'm no longer vegetarian.", "답변은 짧게 해 주세요."], "profile.md")
+
+
+def test_a_personal_chat_puts_nothing_in_the_wiki(root):
+    with WikiMemory.init(root, learn=True) as memory:
+        with memory.chat(personal=True) as chat:
+            chat.say("Remember that I take iron tablets.")
+            chat.say("Laptops are replaced every four years.")
+        assert (memory.facts(), len(memory.facts(personal=True))) == ([], 2)

@@ -93,6 +93,12 @@ def test_enter_during_hangul_composition_sends_nothing(web, memory, visit):
     expect(page.locator(".reply")).to_contain_text("저장했습니다")
     assert texts(memory.facts()) == ["환불은 팀장이 승인한다"]
 
+    page.get_by_label("기억할 곳").select_option(label="나만 보기")
+    page.get_by_role("textbox").fill("땅콩 알레르기가 있다고 기억해 줘")
+    page.get_by_role("textbox").press("Enter")
+    expect(page.locator(".reply").nth(1)).to_contain_text("저장했습니다")
+    assert (len(memory.facts()), texts(memory.facts(personal=True))) == (1, ["땅콩 알레르기가 있다"])
+
 
 def test_search_and_links_by_keyboard(web, memory, root, visit):
     filler = "".join(f"Paragraph {number} of the tour.\n\n" for number in range(40))

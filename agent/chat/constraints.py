@@ -46,8 +46,8 @@ _IN_PLACE_OF = re.compile(
 )
 # Both conditions ("if it rains, …") and lists ("no nuts, eggs or milk") would lose their sense at any comma.
 _CLAUSE_END = re.compile(
-    r"(?i);\s|,? (?:so|because|but|which) |, (?=and |(?:what|where|how|can|could|any)\b)"
-    r"|(?:(?<=[는은인한건]데)|(?<=니까)|(?<=[이하]고)|(?<=[어아해라워]서)),? (?![있싶])"
+    r"(?i);\s|,? (?:so|because|but|which|although|since) |, (?=and |who |ideally |(?:what|where|how|can|could|any)\b)"
+    r"|(?:(?<=[는은인한건]데)|(?<=니까)|(?<=[이하가겠었았]고)|(?<=지만)|(?<=[어아해라워]서)),? (?![있싶])"
 )
 
 _NUMBER = r"(?:\d[\d,.]{0,14}\d|\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b)"
@@ -75,19 +75,10 @@ _NO_SUBJECT = frozenset(
 )
 _KOREAN_PREDICATE = re.compile(r"(?:[요다죠어해돼줘게]|보니|[는은]데|[아어해]서)\W*$")
 
-_FILLER = re.compile(
-    r"(?i)^(?:(?:hi|hello|oh|ok(?:ay)?|well|also|and|so|actually|by the way|update"
-    r"|안녕하세요|아 참|아 맞다|아|참|음|그리고|그럼)[,:!]? )+"
-    r"|(?<!\S)(?:저희[는가]?|우리[는가]?|저는|제가|좀|정말|진짜|그냥|혹시|같이|함께"
-    r"|really|very|the|an?) |,? please\b"
-)
-_POLITE_ENDING = re.compile(
-    r"(?: ?정도|쯤)?(?:이에요|예요|입니다|이요|이야|이고)$"
-    r"|으?로 ?(?:할게요|해 ?주세요|하죠|부탁해요|생각하고 있어요|요)$"
-    r"|(?:(?<=려고)|(?<=야)) (?:해요|합니다|돼요)$|(?<=으면) 좋겠\S+$"
-    r"|하고 있\S+$|(?<=고) 있\S+$| ?주세요$|(?<=[어아해게돼가워])요$"
-)
-_PARTICLE = re.compile(r"(?<=[가-힣]{2})(?<![하되있없가오보리기이])[은는을를](?= )")
+# How long, how many and how much shape a whole plan, as does what would do harm. A time of day seldom does.
+_WEIGHTS = {"stay": 2.5, "night": 1.5, "heads": 2.5, "명": 1.5, "money": 1.0, "clock": -0.6, "살": -0.6}
+_HARM = _cue(r"allerg\w+|intolerant|wheelchair|pregnant", r"알[레러]르?[기지]|휠체어|임신")
+_MUSING = _cue(r"wonder\w*|curious|no idea|not sure", r"궁금|막막|모르겠")
 
 
 @dataclass(frozen=True)
@@ -132,13 +123,21 @@ def worth(sentence: str) -> float:
     return amounts + excludes + 0.7 * wants + 0.3 * changes - 2 * bool(is_chatter)
 
 
-def tightened(sentence: str) -> str:
-    """With words left out and none put in: asides, fillers, articles, particles and polite endings."""
-    clauses = _CLAUSE_END.split(sentence)
-    if any(worth(clause) > 0 for clause in clauses) and any(worth(clause) < 0 for clause in clauses):
-        sentence = ", ".join(clause for clause in clauses if worth(clause) >= 0)
-    short = _POLITE_ENDING.sub("", _FILLER.sub("", sentence).rstrip(".!~, "))
-    return _PARTICLE.sub("", short).strip() or sentence
+def weight(sentence: str) -> float:
+    """Its worth, for choosing between constraints that cannot all be kept."""
+    heaviest = max((_WEIGHTS.get(amount.kind, 0) for amount in _amounts(sentence)), default=0)
+    is_musing = bool(_MUSING.search(sentence)) and len(clauses(sentence)) == 1
+    extra = heaviest + 1.5 * bool(_HARM.search(sentence))
+    return min(0.0, worth(sentence)) - 1 if is_musing else worth(sentence) + extra * (worth(sentence) > 0)
+
+
+def clauses(sentence: str) -> list[str]:
+    return _CLAUSE_END.split(sentence)
+
+
+def binding_spans(sentence: str) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+    """Where its amounts stand, and the words that rule something out."""
+    return [amount.span for amount in _amounts(sentence)], [found.span() for found in _EXCLUDES.finditer(sentence)]
 
 
 def has_several(sentence: str) -> bool:

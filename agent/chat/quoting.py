@@ -10,10 +10,11 @@ from ...indexer.terms import content_words, index_terms, query_terms
 from ..distil import cues
 from ..distil.values import split_values
 from .answer import Answer
-from .constraints import tightened, worth
+from .condensing import Line
+from .constraints import worth
 from .context import Context
 from .intent import told_in
-from .summary import Line, with_changes
+from .summary import with_changes
 from .threads import speaker_and_words
 from .wording import wording_for
 
@@ -43,13 +44,14 @@ def answer_by_quoting(context: Context, embedder: Embedder, speaker: str = "") -
 def recap(context: Context, *, in_channel: bool) -> Answer | None:
     """What has been laid down in the conversation, if anything has."""
     told = _told(context, in_channel=in_channel)
-    # The recent turns may repeat the summary, which may have tightened them.
-    binding = {
-        (who, tightened(words)): f"- {f'{who}: ' * bool(who)}{words}"
-        for who, words in told
-        if worth(words) > 0 or words in context.summary
-    }
-    lines = [wording_for(context.question).so_far, *binding.values()]
+    binding = [(who, words) for who, words in told if worth(words) > 0 or words in context.summary]
+    # The recent turns may repeat in full what the summary has cut short.
+    whole = [
+        f"- {f'{who}: ' * bool(who)}{words}"
+        for at, (who, words) in enumerate(binding)
+        if not any(who == other and all(word in later for word in words.split()) for other, later in binding[at + 1 :])
+    ]
+    lines = [wording_for(context.question).so_far, *whole]
     return Answer("\n".join(lines), True, [], context.tokens) if binding else None
 
 

@@ -15,7 +15,7 @@ from ..reader import Reader
 from .intent import followed_up
 from .packing import Found
 from .quoting import NEARLY_AS_GOOD
-from .standing import cards_for, profile_of
+from .standing import cards_for, profile_of, without_namesakes
 from .threads import Thread
 
 _PASSAGES = 10
@@ -25,7 +25,9 @@ _LIKELY = 0.5
 
 def gather(reader: Reader, question: str, thread: Thread, scope: Scope, *, rerank: bool) -> Found:
     passages = recall(reader, question, thread, scope, rerank=rerank)
-    return Found(passages, profile_of(reader), cards_for(reader, question, scope))
+    if cards := cards_for(reader, question, scope):
+        passages = without_namesakes(reader, question, passages)
+    return Found(passages, profile_of(reader), cards)
 
 
 def recall(reader: Reader, question: str, thread: Thread, scope: Scope, *, rerank: bool) -> list[Hit]:

@@ -47,6 +47,21 @@ def cards_for(reader: Reader, question: str, scope: Scope) -> list[Hit]:
     return sorted(unique.values(), key=lambda hit: (-hit.fit, -hit.score))
 
 
+def without_namesakes(reader: Reader, question: str, hits: list[Hit]) -> list[Hit]:
+    """A fact about 김지훈 reads much like an answer about 박지훈, and is none."""
+    others = set[tuple[bool, str | None]]()
+    for gathering, hidden in (gathered(reader, workspace) for workspace in reader.workspaces()):
+        roster = gathering.roster
+        meant = {each for _, some in roster.mentions(question, any_case=True) for each in likeliest(some, question)}
+        namesakes = {other for each in meant for name in each.names for other in roster.called(name)} - meant
+        theirs, own = (
+            {(hit.personal, hit.fact) for each in some if (card := gathering.card(each, hidden)) for hit in card.facts}
+            for some in (namesakes, meant)
+        )
+        others |= theirs - own
+    return [hit for hit in hits if (hit.personal, hit.fact) not in others]
+
+
 def _named(reader: Reader, question: str, scope: Scope) -> list[tuple[Card, slice]]:
     named = []
     for workspace in reader.workspaces() if scope.teams is None else [reader.shared]:

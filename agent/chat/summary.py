@@ -15,17 +15,17 @@ from ..model import ChatModel, structured_tokens
 from ..prompts import prompt
 from ..tokens import ChatMessage, Count, clip, first_part
 from . import constraints
+from .condensing import Line, condensed, joined
 from .context import Budget
 from .intent import told_in
 from .marks import without_citations
-from .threads import Turn, attributed, speaker_and_words
+from .threads import Turn, speaker_and_words
 from .wording import wording_for
-
-Line = tuple[str, str]  # who said it, in a channel, and their words
 
 _LEAST_ROOM = 40
 _WORTH_A_LINE = 0.25
 _MOST_FROM_A_TURN = 30
+_LONGEST_SENTENCE = 400  # tokens
 _SUGGESTS = re.compile(r"(?i)\b(?:recommend|suggest)|추천|권합")
 
 
@@ -66,12 +66,12 @@ def summarise_by_choosing(
     lines = [speaker_and_words(line) for line in summary.split("\n") if line]
     for turn in turns:
         for sentence in _most_binding(list(_laid_down(turn, reply_before))):
-            if new := clip(sentence, max(budget.summary // 2, min(budget.summary, 120)), budget.count):
+            if new := clip(sentence, _LONGEST_SENTENCE, budget.count):
                 lines = _after(lines, (turn.speaker, new), embedder)
-            if budget.count(_joined(lines)) > 2 * budget.summary:  # each new line meets every old one
+            if budget.count(joined(lines)) > 2 * budget.summary:  # each new line meets every old one
                 lines = _worthiest(lines, embedder, budget.summary, budget.count)
         reply_before = turn.reply
-    return _joined(_worthiest(lines, embedder, budget.summary, budget.count))
+    return joined(_worthiest(lines, embedder, budget.summary, budget.count))
 
 
 def with_changes(lines: Sequence[Line], new: Line) -> list[Line]:
@@ -93,7 +93,7 @@ def _capped(summary: str, room: int, count: Count) -> str:
     if count(summary) <= room:
         return summary
     lines = [("", sentence) for sentence in dict.fromkeys(sentences(summary))]
-    return _joined(_worthiest(lines, None, room, count)) or clip(summary, room, count)
+    return joined(_worthiest(lines, None, room, count)) or clip(summary, room, count)
 
 
 def _laid_down(turn: Turn, reply_before: str) -> Iterator[str]:
@@ -128,20 +128,13 @@ def _after(lines: list[Line], new: Line, embedder: Embedder) -> list[Line]:
 
 
 def _worthiest(lines: list[Line], embedder: Embedder | None, room: int, count: Count) -> list[Line]:
-    """Whole sentences while they fit. Then they are tightened, and only then are the least binding dropped."""
     said = [words for _, words in lines]
     lasting = durability(said, embedder) if embedder else [_WORTH_A_LINE] * len(said)
-    scored = [(line, constraints.worth(line[1]) + score) for line, score in zip(lines, lasting, strict=True)]
-    scored = [(line, score) for line, score in scored if score >= _WORTH_A_LINE]
-    if count(_joined([line for line, _ in scored])) <= room:
-        return [line for line, _ in scored]
-    worth = {(speaker, constraints.tightened(words)): score for (speaker, words), score in scored}
-    kept: set[Line] = set()
-    for line in sorted(worth, key=lambda line: -worth[line] / (count(line[1]) + room / 4)):
-        if count(_joined([other for other in worth if other in kept or other == line])) <= room:
-            kept.add(line)
-    return [line for line in worth if line in kept]
-
-
-def _joined(lines: Sequence[Line]) -> str:
-    return "\n".join(attributed(*line) for line in lines)
+    scored = zip(lines, lasting, strict=True)
+    worthy = {
+        line: score
+        for line, score in scored
+        # The opening may bind nothing, and still say what it is all about.
+        if constraints.worth(line[1]) + score >= (0 if line is lines[0] else _WORTH_A_LINE)
+    }
+    return condensed(worthy, room, count)

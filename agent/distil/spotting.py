@@ -13,6 +13,7 @@ from ...wiki.names import team_of
 _ROLE = (
     "engineer|developer|designer|manager|lead|analyst|scientist|researcher|recruiter|accountant|lawyer|doctor|nurse"
     "|teacher|writer|intern|founder|director|colleague|coworker|friend|sister|brother|wife|husband|partner|C[ETFO]O"
+    "|SRE|PM|DBA|architect|admin|assistant|consultant|contractor|marketer|editor|tester|boss|client|mentor|coach"
 )
 _KOREAN_ROLE = (
     "개발자|디자이너|엔지니어|기획자|매니저|분석가|연구원|마케터|변호사|회계사|의사|간호사|교사|인턴|창업자|대표|팀장"

@@ -17,6 +17,7 @@ from .options import (
     HistoryTokens,
     Json,
     Model,
+    Personal,
     Rerank,
     Since,
     Tags,
@@ -91,6 +92,7 @@ def chat(
     history: History = "summary",
     k: Window = None,
     history_tokens: HistoryTokens = None,
+    personal: Personal = False,
     model: Model = None,
 ) -> None:
     """Talk with the wiki. "Remember that…" or "…기억해 줘" saves a fact at once."""
@@ -99,6 +101,7 @@ def chat(
             thread,
             team=team,
             learn=learn,
+            personal=personal,
             budget=budget,
             rerank=rerank,
             history=history,

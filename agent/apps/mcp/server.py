@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from importlib.metadata import version
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -62,9 +62,18 @@ class _Opener:
             self._stack.close()
 
 
+class _Server(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The SDK drops an argument that it does not know: `teams` for `team` would save to the open root."""
+        known = next((tool.input_schema["properties"] for tool in await self.list_tools() if tool.name == name), None)
+        if known is not None and (unknown := arguments.keys() - known.keys()):
+            raise ToolError(f"`{name}` has no argument `{min(unknown)}`. It takes: {', '.join(known)}.")
+        return await super().call_tool(name, arguments, context)
+
+
 def serve(open_: Open) -> None:
     """Until stdin closes."""
-    server = MCPServer("wikimem", instructions=_INSTRUCTIONS, version=version("wikimem"), log_level="WARNING")
+    server = _Server("wikimem", instructions=_INSTRUCTIONS, version=version("wikimem"), log_level="WARNING")
     with closing(_Opener(open_)) as opener:
         tools = Tools(opener.using)
         for tool in (tools.recall, tools.search, tools.read_page, tools.history):

@@ -43,7 +43,10 @@ class Tools:
         with self._using() as memory:
             found = memory.recall(question, budget, teams=teams or None)
         citations = [Citation(number=number, **_place(hit)) for number, hit in enumerate(found.citations, 1)]
-        note = " ".join(filter(None, [_note_on(found.citations), *found.left_out]))
+        is_only_too_small = found.left_out and not found.citations
+        note = " ".join(
+            ["Raise the budget." if is_only_too_small else _note_on(found.citations), *found.left_out]
+        ).strip()
         return Recalled(text=found.text, citations=citations, tokens=sum(found.tokens.values()), note=note or None)
 
     def search(

@@ -39,6 +39,7 @@ class Utterance(BaseModel):
 
     text: Said
     team: str | None = Field(None, description="Where a request to remember goes. Default: the wiki's root.")
+    personal: bool = Field(False, description="Write to your personal memory alone.")
 
 
 def answering(memory: WikiMemory) -> AbstractContextManager[None]:
@@ -75,7 +76,7 @@ async def say(request: Request, memory: Memory, name: Name, given: Utterance) ->
 
     def work(job: Job) -> None:
         # A thread has no end here, so it is closed after each turn, when the answer is already on its way.
-        with memory.chat(name, team=given.team) as chat, answering(memory):
+        with memory.chat(name, team=given.team, personal=given.personal) as chat, answering(memory):
             job.done(chat.say(given.text, on_text=job.text))
 
     return await respond(request, work)

@@ -7,13 +7,14 @@ import { t } from "./language.js";
 import { prefer, preference } from "./preferences.js";
 
 const drafts = new Map();
+const ONLY_ME = "/"; // no team has this name
 
 export function composer(thread, { onSend, onStop }) {
   let isAnswering = false;
   const field = h("textarea", { rows: 1, placeholder: t.placeholder, "aria-label": t.message, enterkeyhint: "send" });
   const button = h("button.primary.round", { type: "submit" });
   const team = h("select", { onchange: () => prefer("team", team.value) });
-  const choice = h("label", { hidden: true }, t.saveTo, team);
+  const choice = h("label", {}, t.saveTo, team);
 
   function fit() {
     drafts.set(thread, field.value);
@@ -26,7 +27,7 @@ export function composer(thread, { onSend, onStop }) {
     if (!text || isAnswering) return;
     field.value = "";
     fit();
-    onSend(text, team.value);
+    onSend(text, team.value === ONLY_ME ? { personal: true } : { team: team.value || null });
   }
 
   function setAnswering(value) {
@@ -47,11 +48,11 @@ export function composer(thread, { onSend, onStop }) {
     (isAnswering ? onStop : send)();
   };
   const option = (value, text) => h("option", { value, selected: value === preference("team") }, text);
+  const offer = (teams) =>
+    fill(team, option("", t.everyone), option(ONLY_ME, t.onlyMe), teams.map(({ name }) => option(name, name)));
+  offer([preference("team")].filter((name) => name && name !== ONLY_ME).map((name) => ({ name })));
   get("/api/teams").then(
-    (teams) => {
-      fill(team, option("", t.noTeam), teams.map(({ name }) => option(name, name)));
-      choice.hidden = !teams.length;
-    },
+    offer,
     () => {}, // sending will say what is wrong
   );
   setAnswering(false);

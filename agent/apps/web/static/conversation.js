@@ -46,14 +46,14 @@ class Conversation {
     }
   }
 
-  async say(text, team) {
+  async say(text, place) {
     const words = h(`div.words.streaming.${this.hasModel ? "prose" : "plain"}`, { "data-waiting": t.thinking });
     const reply = fill(this.#turn(text), words);
     this.answering = new AbortController();
     this.onChange();
     const onText = this.#typingInto(words);
     try {
-      const options = { json: { text, team: team || null }, signal: this.answering.signal };
+      const options = { json: { text, ...place }, signal: this.answering.signal };
       const answer = await stream(threadPath(this.name), options, { text: onText });
       fill(reply, this.#answer(answer, answer.model && (await rendered([answer.text]))[0]));
       announce(answer.text);
@@ -61,7 +61,7 @@ class Conversation {
       const again = ({ target }) => {
         if (this.answering) return;
         target.remove();
-        this.say(text, team);
+        this.say(text, place);
       };
       words.classList.remove("streaming");
       reply.append(error.name === "AbortError" ? h("p.quiet", {}, t.stopped) : failure(error, again));

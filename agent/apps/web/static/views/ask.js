@@ -24,13 +24,13 @@ export function askView({ rest }, session) {
   const input = composer(name, { onSend, onStop: () => conversation.answering.abort() });
   const turns = () => [h("h1.unseen", {}, t.nav.ask), conversation.element];
 
-  function onSend(text, team) {
+  function onSend(text, place) {
     if (!name) {
       name = conversation.name;
       location.hash = address("ask", name);
     }
     follows = true;
-    conversation.say(text, team);
+    conversation.say(text, place);
     if (!conversation.element.isConnected) load(content, turns);
   }
 

@@ -44,6 +44,8 @@ export default {
   message: "메시지",
   placeholder: "질문하거나 “…기억해 줘”라고 적어 보세요",
   saveTo: "기억할 곳",
+  everyone: "전체 공개",
+  onlyMe: "나만 보기",
   sendHint: "Enter 보내기 · Shift+Enter 줄 바꿈",
   send: "보내기",
   stop: "중지",
