@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from base64 import b64decode, b64encode
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
@@ -14,6 +14,7 @@ from unicodedata import normalize
 from ..disk import flush, write_whole
 from ..errors import WikimemError, explaining_os_errors
 from ..repository import Blob, Repository
+from .keeping import keeping_untracked
 from .locks import holding_index, move_ref
 from .placing import Placement, Version
 
@@ -73,7 +74,11 @@ def land(repository: Repository, landing: Landing, *, resuming: bool = False) ->
     When `resuming`, a file that a person has since changed in the same lines stays theirs. Gives those paths.
     """
     top, journal = repository.top(), journal_of(repository)
-    with explaining_os_errors(f"write to {repository.root}"), scratch_folder(top) as scratch:
+    with (
+        explaining_os_errors(f"write to {repository.root}"),
+        nullcontext() if resuming else keeping_untracked(top, landing.staged, landing.files),
+        scratch_folder(top) as scratch,
+    ):
         placements = {path: Placement(top.root / path, *landing.files[path], scratch) for path in _in_order(landing)}
         with holding_index(top):
             _prepare_index(top, landing, scratch)

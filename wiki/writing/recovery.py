@@ -9,6 +9,7 @@ from ..disk import remove_partials
 from ..errors import WikimemError, explaining_os_errors
 from ..files import is_page, read_if_there
 from ..repository import Blob, Repository
+from .keeping import keeping_untracked
 from .landing import Landing, journal_of, land
 from .lines import carry_change
 from .locks import ref_note, release_index, release_refs
@@ -45,8 +46,10 @@ def _finish(top: Repository, landing: Landing) -> None:
     for folder in {(top.root / path).parent for path in landing.files}:
         remove_partials(folder)
     head = top.head()
+    keeping = keeping_untracked(top, landing.staged, landing.files)  # only the journal knows what was untracked
     if top.branch() == landing.branch and _holds(top, head, landing.commit):
-        return
+        with keeping:
+            return
     if (commit := _commit_on(top, head, landing)) is None:
         _log.warning(
             "An interrupted write is given up, since the branch has changed meanwhile. Run that command again. "
@@ -55,7 +58,8 @@ def _finish(top: Repository, landing: Landing) -> None:
         return
     now = top.staged(landing.staged)
     staged = {path: (now.get(path), blob) for path, blob in _carried(top, landing.staged, now).items()}
-    kept = land(top, replace(landing, head=head, commit=commit, staged=staged), resuming=True)
+    with keeping:
+        kept = land(top, replace(landing, head=head, commit=commit, staged=staged), resuming=True)
     _log.info("Finished a write that had been interrupted.")
     if kept:
         _log.warning("%d of its files had been edited since, and stay as they are: see `git diff`.", len(kept))
