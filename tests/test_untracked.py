@@ -6,10 +6,12 @@ import subprocess
 
 import pytest
 from crashing import KILLED, assert_sound, killed_at
-from reviews import PAGE, THURSDAY, TUESDAY, say
-from support import ROOT, git, write
-from wikis import add, commit_all, current, new_wiki, read, state
+from reviews import THURSDAY, TUESDAY, pending, say
+from support import ROOT, chat_file, git, snapshot, texts, write
+from wikis import add, commit_all, current, new_wiki, state
 
+from wikimem import WikimemError, WikiMemory
+from wikimem.agent.adapters.langgraph import WikiStore
 from wikimem.wiki.store import Wiki
 from wikimem.wiki.upkeep.commands import forget, move
 
@@ -98,3 +100,99 @@ def test_the_documented_purge_reaches_a_kept_note(wiki, root, monkeypatch):
     subprocess.run(["sh", "-ec", recipe], cwd=root, check=True, capture_output=True)
     assert b"Zorblax" not in subprocess.check_output(["git", "cat-file", "--batch-all-objects", "--batch"], cwd=root)
     assert git(root, "show", f"{kept(root)[0]}:Kitchen.md") == "My only copy.\n\n"
+
+
+def ignore(root):
+    write(root, ".gitignore", "# Mine\nprivate/\n")
+    write(root, "private/kitchen.md", NOTE)
+
+
+def embed(root):
+    write(root, "private/kitchen.md", NOTE)
+    for command in (["init"], ["add", "."], ["commit", "-m", "Theirs"]):
+        git(root / "private", *command)
+
+
+def link(root):
+    """A submodule that is not checked out."""
+    (root / "private").mkdir()
+    git(root, "update-index", "--add", "--cacheinfo", f"160000,{git(root, 'rev-parse', 'HEAD').strip()},private")
+    git(root, "commit", "-m", "Mine")
+
+
+BARRIERS = {ignore: r"ignores.*`private/` in \.gitignore, line 2", embed: "submodule", link: "submodule"}
+
+
+@pytest.mark.parametrize("review", ["direct", "branch"])
+@pytest.mark.parametrize("barrier", BARRIERS)
+def test_no_write_enters_what_is_ignored_or_another_repository(clones, barrier, review):
+    ana = clones.start(review)
+    barrier(ana.root)
+    before = snapshot(ana.root), git(ana.root, "for-each-ref")
+    chat = chat_file(clones.folder, "Ana: We decided that refunds over $500 need a lead's approval.")
+    for attempt in (
+        lambda: ana.remember(OVEN, "private", "kitchen"),
+        lambda: ana.move(TUESDAY, "private/kitchen.md"),
+        lambda: ana.save_card("Mina", "private"),
+        lambda: ana.ingest([chat], "private"),
+    ):
+        with pytest.raises(WikimemError, match=BARRIERS[barrier]):
+            attempt()
+    assert (snapshot(ana.root), git(ana.root, "for-each-ref")) == before
+    assert "chat.jsonl: 1 message" in ana.status().pending
+
+
+@pytest.mark.parametrize("barrier", BARRIERS)
+def test_nor_does_a_proposal_that_was_made_earlier(ana, barrier):
+    proposal = ana.remember(OVEN, "private", "kitchen").proposal
+    barrier(ana.root)
+    before = snapshot(ana.root)
+    with pytest.raises(WikimemError, match=BARRIERS[barrier]):
+        ana.approve(proposal)
+    assert (snapshot(ana.root), pending(ana)) == (before, [OVEN])
+
+
+@pytest.mark.parametrize("barrier", BARRIERS)
+def test_nor_does_a_page_that_sync_brings(clones, barrier):
+    ana = clones.start("direct", remote := clones.bare())
+    (ben := clones.clone(remote, "ben")).remember(OVEN, "private", "kitchen")
+    ben.sync()
+    barrier(ana.root)
+    before = snapshot(ana.root)
+    with pytest.raises(WikimemError, match=BARRIERS[barrier]):
+        ana.sync()
+    assert snapshot(ana.root) == before
+
+
+def test_a_page_that_is_tracked_or_excepted_is_written_despite_a_rule(wiki, root):
+    add(wiki, TUESDAY)
+    write(root, ".gitignore", "*.md\n!Kitchen.md\n")
+    add(wiki, THURSDAY), add(wiki, OVEN, "Kitchen.md")
+    assert (len(current(wiki)), git(root, "status", "--porcelain")) == (3, "?? .gitignore\n")
+    git(root, "rm", "--cached", "ops/deploys.md")
+    before = state(wiki)
+    for path in ("ops/deploys.md", ":(top)[a].md"):
+        with pytest.raises(WikimemError, match="git ignores"):
+            add(wiki, "Never written.", path)
+    assert state(wiki) == before
+
+
+def test_wikimems_own_files_are_committed_under_the_broadest_rule(clones, tmp_path, monkeypatch):
+    rules = write(tmp_path, "ignored", ".*\n*.toml\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(write(tmp_path, "config", f"[core]\nexcludesFile = {rules}\n")))
+    ana = clones.start("direct")
+    rules.write_text("*\n")
+    WikiMemory.init(ana.root, workflow=True).close()
+    ana.forget(TUESDAY)
+    assert {name.split("/")[0] for name in git(ana.root, "ls-files").split()} == {
+        ".forgotten",
+        ".github",
+        "wikimem.toml",
+    }
+    ana.remember(OVEN, personal=True)
+    assert texts(ana.facts(personal=True)) == [OVEN]
+    with pytest.raises(WikimemError, match="`\\*` in git's global ignore file"):
+        ana.remember(OVEN)
+    with WikiStore(tmp_path / "records") as store:
+        store.put(("tmp",), "oven", {"text": OVEN})
+    assert OVEN in git(tmp_path / "records", "show")

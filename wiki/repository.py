@@ -20,6 +20,8 @@ Revise = Callable[[Files], Files]  # a rewrite of several files together; those 
 Blob = tuple[str, str]  # mode and object id
 Changes = Mapping[str, tuple[Blob | None, Blob | None]]  # before and after
 
+SUBMODULE = "160000"  # its mode
+
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",

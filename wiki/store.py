@@ -25,6 +25,7 @@ from .writing.locks import BusyError, holding
 from .writing.recovery import is_interrupted, recover
 
 RECORDS_MARKER = "wikimem-records.toml"  # in a repository of the adapters' own
+_PERSONAL_MARKER = "wikimem/personal"  # in the git folder of a repository that wikimem made for one user
 _log = logging.getLogger("wikimem")
 
 
@@ -59,6 +60,8 @@ class Wiki:
                 settings.load(root)
             repository = Repository.init(root, own=own_repository)
             with _locked(repository):
+                if own_repository:
+                    (repository.common_dir / _PERSONAL_MARKER).touch()
                 if not ((root / settings.FILE_NAME).exists() and repository.is_committed(settings.FILE_NAME)):
                     content = read_if_there(root / settings.FILE_NAME) or settings.template(chosen).encode()
                     content = settings.with_review(content, review) if review else content
@@ -186,7 +189,9 @@ class Wiki:
                 )
             return message + trailer(before, after, undoes)
 
-        return commit_revised(self.repository, paths, revise, sealed, author)
+        # Where wikimem chooses every name, a person's global rules were not meant for them.
+        is_own = (self.root / RECORDS_MARKER).exists() or (self.repository.common_dir / _PERSONAL_MARKER).exists()
+        return commit_revised(self.repository, paths, revise, sealed, author, heeds_gitignore=not is_own)
 
     def require_not_ignored(self, path: str) -> None:
         if is_ignored(path, self.settings.ignore):

@@ -7,13 +7,12 @@ from pathlib import Path, PurePosixPath
 
 from ..errors import WikimemError, explaining_os_errors
 from ..files import is_page, on_disk
-from ..repository import Blob, Changes, Files, Repository
+from ..repository import SUBMODULE, Blob, Changes, Files, Repository
+from ..writing.admitting import ignoring_rules, require_in_this_repository
 from ..writing.landing import Landing, land, same_name, scratch_folder
 from ..writing.placing import Version
 from .combining import combine
 from .trees import Trees, is_editable
-
-_SUBMODULE = "160000"
 
 
 def require_on(trees: Trees, branch: str) -> None:
@@ -29,6 +28,7 @@ def advance(trees: Trees, head: str, commit: str, reason: str) -> None:
         staged, unwatched = top.staged(changes), _unwatched(top) & changes.keys()
         absent = {path for path in unwatched if working[path] is None}
         arriving = _checked_out(top, commit, [path for path, (_, new) in changes.items() if _is_file(new)])
+        _require_room(top, commit, {path: data for path, data in arriving.items() if path not in staged}, working)
         in_the_way = {path for path, (old, _) in changes.items() if not old and working[path] is not None}
         suspects = (top.unsettled() | unwatched | in_the_way) - absent
         edited = [path for path, blobs in changes.items() if path in suspects and any(map(_is_file, blobs))]
@@ -50,8 +50,18 @@ def advance(trees: Trees, head: str, commit: str, reason: str) -> None:
     _tidy_folders(top, changes)
 
 
+def _require_room(top: Repository, commit: str, untracked: Files, working: Files) -> None:
+    """What git has been kept away from does not become part of a tracked file."""
+    require_in_this_repository(top, commit, untracked, "Move that folder away, and try again")
+    own = [path for path, data in untracked.items() if working[path] not in (None, data)]
+    for path, rule in ignoring_rules(top, own).items():
+        raise WikimemError(
+            f"A committed {path} arrives where you have a file that git ignores, by {rule}. Rename yours first."
+        )
+
+
 def _is_file(blob: Blob | None) -> bool:
-    return bool(blob and blob[0] != _SUBMODULE)
+    return bool(blob and blob[0] != SUBMODULE)
 
 
 def _working_files(top: Repository, changes: Changes) -> Files:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from ..errors import WikimemError
 from ..text import shorten
+from ..writing.admitting import require_not_git_ignored
 from .checkout import advance, require_on
 from .ledger import refusal_names
 from .proposal import ProposedFact
@@ -87,5 +88,7 @@ def merge_here(reading: Reading, commit: str, by: str) -> None:
             f"Proposal {reading.branch.id} clashes with what this clone has not pushed, and is kept. "
             f"{describe(merged.clashes[0], trees.prefix)} Run `wikimem sync` first."
         )
+    written = [path for path, blob in merged.blobs.items() if blob]
+    require_not_git_ignored(trees.top, sorted(written - trees.top.staged(written).keys()))
     approved = trees.top.loose_commit([head, commit], merged.blobs, approval(reading, by))
     advance(trees, head, approved, f"wikimem review approve {reading.branch.id}")

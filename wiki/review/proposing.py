@@ -15,6 +15,7 @@ from ..names import safe_name, team_of
 from ..repository import Files, Revise, changes, each_alone
 from ..seal import trailer
 from ..store import Wiki
+from ..writing.admitting import require_in_this_repository, require_not_git_ignored
 from .ledger import retirement_name
 from .proposal import NEW
 from .reading import MOST_FACTS, PROPOSAL, Reading, open_readings
@@ -182,6 +183,10 @@ def commit_revision(
     }
     if not (after := changes(before, revise)):
         return ""
+    new = [path for path in after if before[path] is None]
+    untracked = sorted(new - shelf.wiki.repository.staged(new).keys())
+    require_in_this_repository(shelf.wiki.repository, tip, untracked)
+    require_not_git_ignored(shelf.wiki.repository, untracked)
     message += f"{PROPOSAL}: {branch.id}\n{trailer(before, after, undoes)}"
     return trees.write(tip, {prefix + path: data for path, data in after.items()}, message, author)
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from pathlib import PurePosixPath
 
 from ..edition import Edition
 from ..errors import WikimemError
 from ..files import is_page
 from ..forgotten import FOLDER, Markers
-from ..repository import Blob, Files, Repository
+from ..repository import Blob, Changes, Files, Repository
 from ..writing.lines import merge_lines
 from ..writing.locks import move_ref
 from .carrying import Clash
@@ -90,6 +91,7 @@ class Trees:
                 plain[path] = versions[path][2]
             else:
                 clashes.append(Clash(path, "It was changed in different ways on both sides."))
+        clashes += _files_against_folders(mine, other)
         # What a merge by lines would give stays the very same object.
         unusual = {
             path: data for path, data in files.items() if data != self.content(path, plain.get(path, versions[path][1]))
@@ -140,6 +142,21 @@ class Trees:
 
     def _fork(self, one: str, other: str) -> str:
         return self.git("merge-base", one, other, may_fail=True)
+
+
+def _files_against_folders(mine: Changes, other: Changes) -> list[Clash]:
+    """In git's index, the one that came later would silently take the other's place."""
+    ours, theirs = ({path for path, (_, new) in side.items() if new} for side in (mine, other))
+    contested = {
+        str(folder)
+        for files, rivals in ((ours, theirs), (theirs, ours))
+        for path in files
+        for folder in PurePosixPath(path).parents
+        if str(folder) in rivals
+    }
+    return [
+        Clash(path, "It is a folder on one side, and a submodule or a file on the other.") for path in sorted(contested)
+    ]
 
 
 def is_editable(data: bytes | None) -> bool:

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from ..errors import WikimemError, explaining_os_errors
 from ..repository import Files, Repository, Revise, Rewrite, changes, each_alone
+from .admitting import require_in_this_repository, require_not_git_ignored
 from .landing import Landing, StaleError, land
 from .placing import Version
 
@@ -18,7 +19,13 @@ def commit_rewrites(repository: Repository, rewrites: Mapping[str, Rewrite], mes
 
 
 def commit_revised(
-    repository: Repository, paths: Collection[str], revise: Revise, describe: Describe, author: str | None
+    repository: Repository,
+    paths: Collection[str],
+    revise: Revise,
+    describe: Describe,
+    author: str | None,
+    *,
+    heeds_gitignore: bool = True,
 ) -> tuple[str, list[str]]:
     """Apply a revision to the committed, the staged and the working files, each on their own.
 
@@ -28,12 +35,17 @@ def commit_revised(
     with explaining_os_errors(f"write to {repository.root}"):
         for _ in range(_RETRIES):
             with suppress(StaleError):
-                return _attempt(repository, paths, revise, describe, author)
-        return _attempt(repository, paths, revise, describe, author)
+                return _attempt(repository, paths, revise, describe, author, heeds_gitignore)
+        return _attempt(repository, paths, revise, describe, author, heeds_gitignore)
 
 
 def _attempt(
-    repository: Repository, paths: Collection[str], revise: Revise, describe: Describe, author: str | None
+    repository: Repository,
+    paths: Collection[str],
+    revise: Revise,
+    describe: Describe,
+    author: str | None,
+    heeds_gitignore: bool,
 ) -> tuple[str, list[str]]:
     branch, head, prefix = repository.check_ready(), repository.head(), repository.prefix
     working = repository.working_files(paths)
@@ -41,10 +53,16 @@ def _attempt(
     committed, staged = repository.committed(head, paths), repository.staged(paths)
     before = {path: repository.content(path, committed.get(path)) for path in paths}
     after = to_write if before == working else _changes_to_older(before, revise)
-    to_commit = to_stage = repository.store(after, committed)
-    if differing := [path for path in paths if staged.get(path) != committed.get(path)]:
-        index = before | {path: repository.content(path, staged.get(path)) for path in differing}
-        to_stage = repository.store(_changes_to_older(index, revise), staged)
+    index = {
+        path: repository.content(path, staged.get(path)) for path in paths if staged.get(path) != committed.get(path)
+    }
+    after_in_index = _changes_to_older(before | index, revise) if index else after
+    require_in_this_repository(repository, head, sorted({*to_write, *after} - staged.keys()))
+    if heeds_gitignore:
+        entering = (path for path, data in after_in_index.items() if data is not None and path not in staged)
+        require_not_git_ignored(repository, sorted(entering))
+    to_commit = repository.store(after, committed)
+    to_stage = repository.store(after_in_index, staged) if index else to_commit
     message = describe(before, after)
     commit = repository.loose_commit([head], to_commit, message, author) if after else ""
     if (now := repository.working_files(paths)) != working:  # saved by a person a moment ago
