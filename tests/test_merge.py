@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import pytest
 from support import git, write
-from wikis import add, changed_lines, commit_all, edit, errors, new_wiki, read
+from wikis import add, changed_lines, commit_all, edit, errors, new_wiki, read, state
 
+from wikimem import WikimemError
 from wikimem.wiki.repository import Repository
-from wikimem.wiki.upkeep.commands import merge
+from wikimem.wiki.upkeep.commands import merge, undo
 
 
 @pytest.fixture
@@ -98,3 +99,26 @@ def test_a_page_saved_during_a_merge_is_merged_as_saved(wiki, monkeypatch):
     monkeypatch.setattr(Repository, "loose_commit", save_meanwhile)
     merge(wiki, "deploys", "office")
     assert changed_lines(wiki, "diff") == ["+## deploys", "+Typed just now."]
+
+
+@pytest.mark.parametrize("is_edited", [True, False])
+def test_undoing_a_merge_says_where_the_uncommitted_lines_stayed(wiki, is_edited):
+    add(wiki, "Monday."), add(wiki, "We open at 8.", "ops/office.md")
+    committed = read(wiki)
+    if is_edited:
+        edit(wiki, "# deploys\n", "# deploys\n\nNot committed.\n")
+    merge(wiki, "deploys", "office")
+    told = " ".join(undo(wiki).notes)
+    assert (read(wiki), "Not committed." in read(wiki, "ops/office.md")) == (committed, is_edited)
+    assert (told.startswith("ops/deploys.md comes back"), "look in ops/office.md," in told) == (is_edited, is_edited)
+
+
+def test_a_page_that_was_never_committed_is_not_merged_away(wiki):
+    add(wiki, "Monday.")
+    edit(wiki, "# deploys\n", "# deploys\n\nSee [[garden]].\n")
+    commit_all(wiki)
+    write(wiki.root, "ops/garden.md", "# Garden\n\nMy only copy.\n")
+    before = state(wiki)
+    with pytest.raises(WikimemError, match=r"garden\.md is in no commit.*Commit it first"):
+        merge(wiki, "garden", "deploys")
+    assert state(wiki) == before

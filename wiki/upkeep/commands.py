@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from ..draft import commit_message
 from ..edition import Edition, revision
-from ..errors import WikimemError
+from ..errors import WikimemError, explaining_os_errors
 from ..facts import Fact
 from ..files import is_ignored, is_page
 from ..forgotten import FOLDER, Markers, folded, marker_names
@@ -22,7 +22,7 @@ from ..text import split_lines
 from .lookup import find_fact, find_page, find_place, folder_of, pages_where
 from .merging import pour
 from .repairs import drop_if_bare, erase, is_bare, lineage, reinstate, relocate
-from .undoing import MENTION, last_write
+from .undoing import MENTION, Write, last_write
 
 STILL_IN_HISTORY = (
     "Git's history still holds its words, here and in every clone, and so does the chat or note that it came from. "
@@ -107,6 +107,8 @@ def merge(wiki: Wiki, topic: str, into: str, author: str | None = None) -> Repai
         staying = _page(wiki, find_page(wiki, into, near=folder_of(going.path)))
         if going.path == staying.path:
             raise WikimemError(f"`{topic}` and `{into}` are both {going.path}. Name two pages.")
+        if not wiki.repository.is_committed(going.path):
+            raise WikimemError(f"{going.path} is in no commit, so `undo` could not bring it back. Commit it first.")
         targets, ids = _targets(wiki), {entry.fact.id for entry in going.entries}
         paths = [going.path, staying.path, *_linking(wiki, going.path, targets), *_mentioning(wiki, ids)]
         work = partial(pour, going=going, staying=staying, targets=targets)
@@ -122,7 +124,22 @@ def undo(wiki: Wiki, author: str | None = None, wanted: str | None = None) -> Re
         paths = sorted({*write.after, *_mentioning(wiki, added)})
         message = commit_message(subject, [f"This takes back {write.commit}."], "upkeep")
         commit, changed = wiki.commit(paths, partial(write.take_back, added=added), message, author, undoes=write.seal)
-        return Repair(subject, commit, tuple(filter(is_page, changed)))
+        return Repair(subject, commit, tuple(filter(is_page, changed)), tuple(_left_by_unmerging(wiki, write)))
+
+
+def _left_by_unmerging(wiki: Wiki, write: Write) -> Iterator[str]:
+    """No commit tells which page such a line came from."""
+    if not write.subject.startswith("Merge "):
+        return
+    with explaining_os_errors(f"read {wiki.root}"):
+        working = wiki.repository.working_files(write.after)
+    committed = wiki.repository.files_at("HEAD", write.after)
+    edited = [path for path, data in working.items() if data not in (None, committed[path])]
+    for back in (path for path, data in write.after.items() if data is None and edited):
+        yield (
+            f"{back} comes back as it was last committed. Any uncommitted lines that it had stay where the merge put "
+            f"them: look in {' and '.join(edited)}, and move them back by hand."
+        )
 
 
 def _commit(
