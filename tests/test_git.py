@@ -165,3 +165,13 @@ def test_history_follows_a_fact_through_a_rewording_and_a_move(memory, root):
 def test_history_of_something_unknown_says_so(memory, target):
     with pytest.raises(WikimemError, match="no page or fact"):
         memory.history(target)
+
+
+@pytest.mark.parametrize("page", [b"# Office\n\0\0", "# Office\n".encode("utf-16-le")])
+def test_a_page_that_could_not_be_read_back_is_not_written_to(memory, root, page):
+    write(root, "office.md", page)
+    before = snapshot(root)
+    for attempt in (lambda: memory.remember("Visitors sign in.", topic="office"), lambda: memory.save_card("office")):
+        with pytest.raises(WikimemError, match=r"office\.md is not text.*NUL"):
+            attempt()
+    assert snapshot(root) == before

@@ -16,6 +16,7 @@ from .layout import BULLET, Layout
 from .limits import PAGE_FILE, check_size
 from .page import Entry, Page
 from .references import Reference, write_conflicts, write_reference
+from .text import decode
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,10 @@ def edit_page(
 
 def editable_text(path: str, data: bytes) -> str:
     try:
-        return data.decode("utf-8-sig")
+        data.decode()
     except UnicodeDecodeError:
         raise WikimemError(f"{path} is not UTF-8, so wikimem will not edit it. Save it as UTF-8.") from None
+    return decode(data, path)  # what no reader takes is not written to either
 
 
 def encoded_like(old: bytes, text: str) -> bytes:
