@@ -2,9 +2,10 @@ import subprocess
 import sys
 
 import pytest
-from support import git, snapshot, texts, write
+from support import chat_file, git, snapshot, texts, write
 
 from wikimem import WikimemError, WikiMemory
+from wikimem.agent.apps.cli import views
 from wikimem.wiki import repository
 
 
@@ -175,3 +176,17 @@ def test_a_page_that_could_not_be_read_back_is_not_written_to(memory, root, page
         with pytest.raises(WikimemError, match=r"office\.md is not text.*NUL"):
             attempt()
     assert snapshot(root) == before
+
+
+def test_messages_that_were_read_on_a_deleted_branch_get_a_hint(run, root, tmp_path, monkeypatch):
+    hints = []
+    monkeypatch.setattr(views, "note", hints.append)
+    chat = chat_file(tmp_path, "Ana: We decided that refunds over $500 need a lead's approval.")
+    run("init")
+    git(root, "switch", "-c", "trial")
+    assert ("1 fact added" in run("ingest", chat), hints) == (True, [])
+    git(root, "switch", "main")
+    git(root, "branch", "-D", "trial")
+    assert "0 facts added" in run("ingest", chat)
+    assert "1 fact added" in run("ingest", chat, "--again")
+    assert ["`--again` reconsiders" in hint for hint in hints] == [True]

@@ -99,6 +99,11 @@ def report(done: Report, say: Callable[[str], None] = show) -> None:
         say(refusal)
 
 
+def all_skipped(done: Report) -> None:
+    if done.skipped and not (done.facts or done.proposals or done.refused_before):
+        note("Messages that this clone has read before, on any branch, are skipped. `--again` reconsiders them.")
+
+
 def proposed(done: Report, say: Callable[[str], None]) -> None:
     if done.proposed:
         say(f"Proposed {counted(done.proposed, 'fact')}, which will be in the wiki once approved.")

@@ -68,6 +68,8 @@ def ingest(
         else:
             report = memory.resume()
         result(report, as_json, views.rehearsal if dry_run else views.report)
+        if inputs and not again:
+            views.all_skipped(report)
         if (report.added or report.proposed) and not memory.model:
             note(views.NO_MODEL.format("facts are the speakers' own sentences"))
 
