@@ -167,3 +167,22 @@ def test_other_kinds_of_repository(tmp_path, root, kind, request):
     with wiki.locked():
         commit_rewrites(wiki.repository, {PAGE: lambda _: None}, "Remove\n")
     assert (current(wiki), git(root, "status", "--porcelain")) == ([], "")
+
+
+@pytest.mark.parametrize("how", ["write", "sync"])
+def test_gits_plumbing_finds_the_tree_clean_afterwards(pair, how):
+    wiki, theirs = pair
+    for path in (PAGE, "ops/[new].md"):
+        add(wiki if how == "write" else Wiki(theirs), THURSDAY, path)
+    assert how == "write" or sync(wiki) == ""
+    assert git(wiki.root, "diff-index", "--name-only", "HEAD") == ""
+
+
+def test_a_write_keeps_a_pages_extended_attributes(pair):
+    wiki, _ = pair
+    try:
+        os.setxattr(wiki.root / PAGE, "user.xdg.tags", b"work")
+    except (OSError, AttributeError):
+        pytest.skip("this system has no extended attributes")
+    add(wiki, THURSDAY)
+    assert os.getxattr(wiki.root / PAGE, "user.xdg.tags") == b"work"

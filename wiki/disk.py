@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 _PARTIAL = ".wikimem-{}.tmp"
+_OF_THE_CONTENT = {"security.capability", "security.evm", "security.ima"}  # attributes that vouch for the old bytes
 _FROM_WORKING_FOLDER, _EXCHANGE = -100, 2  # AT_FDCWD and RENAME_EXCHANGE
 
 
@@ -25,15 +26,24 @@ def write_whole(path: Path, data: bytes) -> None:
 
 
 def write_new(path: Path, data: bytes, *, like: Path) -> None:
-    """With the permissions of the file that it is to replace, and its owner where that is allowed."""
+    """With the permissions of the file that it is to replace, and its owner and attributes where that is allowed."""
     with path.open("xb") as file:
         if like.is_file() and not like.is_symlink():
             with suppress(OSError, AttributeError):  # Windows has no chown
                 os.chown(path, like.stat().st_uid, like.stat().st_gid)
+            _copy_attributes(like, path)
             shutil.copymode(like, path)
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
+
+
+def _copy_attributes(source: Path, target: Path) -> None:
+    if sys.platform == "linux":  # Python offers them nowhere else
+        with suppress(OSError):
+            for name in set(os.listxattr(source)) - _OF_THE_CONTENT:
+                with suppress(OSError):
+                    os.setxattr(target, name, os.getxattr(source, name))
 
 
 def partial_beside(path: Path) -> Path:

@@ -94,6 +94,7 @@ def land(repository: Repository, landing: Landing, *, resuming: bool = False) ->
                     flush(folder)
                 # The branch moves last. Ahead of the index, it would have a person's next commit take the write back.
                 if is_staged := bool(landing.staged):
+                    _refresh_index(top, [path for path in made if landing.staged.get(path, (None, None))[1]], scratch)
                     (scratch / "index").replace(top.git_dir / "index")
                     flush(top.git_dir)
                 _move_branch(top, landing)
@@ -122,6 +123,17 @@ def _prepare_index(top: Repository, landing: Landing, scratch: Path) -> None:
     top.stage({path: after for path, (_, after) in landing.staged.items()}, private)
     if unwritten := [os.fsencode(path) + b"\0" for path in landing.unwritten if path in landing.staged]:
         top.git("update-index", "--skip-worktree", "-z", "--stdin", stdin=b"".join(unwritten), env=private)
+
+
+def _refresh_index(top: Repository, paths: list[str], scratch: Path) -> None:
+    """Note the new files' times, or git's plumbing takes them for edited. It stages nothing, and may fail unharmed."""
+    if paths:
+        listed, private = (
+            b"".join(os.fsencode(path) + b"\0" for path in paths),
+            {"GIT_INDEX_FILE": str(scratch / "index")},
+        )
+        command = ("add", "--refresh", "--pathspec-from-file=-", "--pathspec-file-nul")
+        top.git(*command, stdin=listed, env=private, may_fail=True)
     flush(scratch / "index")
 
 

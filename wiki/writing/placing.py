@@ -87,7 +87,7 @@ class Placement:
                 raise
         beside = partial_beside(self.path)  # the git folder is on another disk
         try:
-            shutil.copy(ready, beside, follow_symlinks=False)
+            shutil.copy2(ready, beside, follow_symlinks=False)
             flush(beside)
             return self._rename(expected, beside)
         finally:
