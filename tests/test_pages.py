@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, timezone
 
@@ -146,19 +145,3 @@ def test_adding_and_replacing_keep_every_line_of_a_generated_page(blocks, newlin
     after = correct(add(page.encode()))
     assert keeps_every_line(page, after.decode())
     assert {fact.id: fact.outdated for fact in facts_of(after)} == {"z9z9z9": False, "k3f9q2": True}
-
-
-def test_the_commonmark_examples_take_a_fact_or_are_refused():
-    spec = ROOT.parent / "shared/data/commonmark/spec.json"
-    if not spec.exists():
-        pytest.skip("the CommonMark examples are not beside the checkout")
-    pages, refused = [row["markdown"] for row in json.loads(spec.read_text())], 0
-    for page in pages:
-        try:
-            after = correct(add(page.encode()))
-        except WikimemError:
-            refused += 1
-            continue
-        assert keeps_every_line(page, after.decode()), page
-        assert [fact.outdated for fact in facts_of(after)] == [False, True], page
-    assert refused < len(pages) / 50  # those that leave a fence, a comment or front matter open

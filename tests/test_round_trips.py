@@ -1,9 +1,11 @@
 """Adding, confirming, replacing and forgetting a fact leave a person's bytes, and what they mean, alone."""
 
 import json
+import os
 import re
 from dataclasses import replace
 from datetime import UTC, date, datetime
+from pathlib import Path
 
 import pytest
 from hypothesis import example, given
@@ -109,6 +111,7 @@ def check_round_trip(page):
     assert ours(added) == {OLD.id: (OLD.text, (SAID,))}
     assert ours(confirmed) == {OLD.id: (OLD.text, (SAID, second))}
     assert ours(corrected) == {fact.id: (fact.text, (SAID,)) for fact in (OLD, NEW)}
+    assert {(OLD.id, True), (NEW.id, False)} <= {(fact.id, fact.outdated) for fact in facts_of(corrected)}
     assert not re.search(b"k3f9q2|z9z9z9|hursday", forget(forget(corrected), NEW))
 
 
@@ -118,9 +121,9 @@ def test_every_edit_keeps_the_rest_of_a_generated_page(page):
 
 
 def test_every_edit_keeps_the_rest_of_the_commonmark_examples():
-    spec = ROOT.parent / "shared/data/commonmark/spec.json"
+    spec = Path(os.environ.get("WIKIMEM_COMMONMARK_SPEC") or ROOT.parent / "shared/data/commonmark/spec.json")
     if not spec.exists():
-        pytest.skip("the CommonMark examples are not beside the checkout")
+        pytest.skip("set WIKIMEM_COMMONMARK_SPEC to the spec.json of the CommonMark examples")
     pages, refused = [row["markdown"].encode() for row in json.loads(spec.read_text())], 0
     for page in pages:
         try:
