@@ -164,7 +164,7 @@ def test_history_follows_a_fact_through_a_rewording_and_a_move(memory, root):
 
 @pytest.mark.parametrize("target", ["nothing", "zzz999", "../x", "--all", ""])
 def test_history_of_something_unknown_says_so(memory, target):
-    with pytest.raises(WikimemError, match="no page or fact"):
+    with pytest.raises(WikimemError, match=r"^This wiki has no page or fact"):
         memory.history(target)
 
 

@@ -210,7 +210,7 @@ class Wiki:
             name = place.relative_to(self.root).as_posix()
             changes = self._page_history(name if name.endswith(PAGE_SUFFIXES) else f"{name}.md")
         if not changes:
-            raise WikimemError(f"{self.root} has no page or fact `{target}`. `wikimem facts` lists ids and paths.")
+            raise WikimemError(f"This wiki has no page or fact `{target}`. `wikimem facts` lists ids and paths.")
         return changes
 
     def _page_history(self, path: str) -> list[Change]:

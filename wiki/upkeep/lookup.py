@@ -38,7 +38,7 @@ def find_page(wiki: Wiki, name: str, near: str | None = None) -> str:
     if len(found) > 1:
         raise WikimemError(f"`{name}` could be {' or '.join(found[:_MOST_LISTED])}. Give the path.")
     if not found:
-        raise WikimemError(f"{wiki.root} has no page `{name}`. Give a topic's name, or a path such as team/topic.md.")
+        raise WikimemError(f"This wiki has no page `{name}`. Give a topic's name, or a path such as team/topic.md.")
     return found[0]
 
 
