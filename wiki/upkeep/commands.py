@@ -107,7 +107,8 @@ def merge(wiki: Wiki, topic: str, into: str, author: str | None = None) -> Repai
         staying = _page(wiki, find_page(wiki, into, near=folder_of(going.path)))
         if going.path == staying.path:
             raise WikimemError(f"`{topic}` and `{into}` are both {going.path}. Name two pages.")
-        if not wiki.repository.is_committed(going.path):
+        # A page that a dry run has made is on no disk, and a real run would have committed it.
+        if (wiki.root / going.path).exists() and not wiki.repository.is_committed(going.path):
             raise WikimemError(f"{going.path} is in no commit, so `undo` could not bring it back. Commit it first.")
         targets, ids = _targets(wiki), {entry.fact.id for entry in going.entries}
         paths = [going.path, staying.path, *_linking(wiki, going.path, targets), *_mentioning(wiki, ids)]
