@@ -2,9 +2,10 @@ import subprocess
 import sys
 
 import pytest
-from support import git, snapshot, texts, write
+from support import chat_file, git, snapshot, texts, write
 
 from wikimem import WikimemError, WikiMemory
+from wikimem.agent.apps.cli import views
 from wikimem.wiki import repository
 
 
@@ -163,5 +164,29 @@ def test_history_follows_a_fact_through_a_rewording_and_a_move(memory, root):
 
 @pytest.mark.parametrize("target", ["nothing", "zzz999", "../x", "--all", ""])
 def test_history_of_something_unknown_says_so(memory, target):
-    with pytest.raises(WikimemError, match="no page or fact"):
+    with pytest.raises(WikimemError, match=r"^This wiki has no page or fact"):
         memory.history(target)
+
+
+@pytest.mark.parametrize("page", [b"# Office\n\0\0", "# Office\n".encode("utf-16-le")])
+def test_a_page_that_could_not_be_read_back_is_not_written_to(memory, root, page):
+    write(root, "office.md", page)
+    before = snapshot(root)
+    for attempt in (lambda: memory.remember("Visitors sign in.", topic="office"), lambda: memory.save_card("office")):
+        with pytest.raises(WikimemError, match=r"office\.md is not text.*NUL"):
+            attempt()
+    assert snapshot(root) == before
+
+
+def test_messages_that_were_read_on_a_deleted_branch_get_a_hint(run, root, tmp_path, monkeypatch):
+    hints = []
+    monkeypatch.setattr(views, "note", hints.append)
+    chat = chat_file(tmp_path, "Ana: We decided that refunds over $500 need a lead's approval.")
+    run("init")
+    git(root, "switch", "-c", "trial")
+    assert ("1 fact added" in run("ingest", chat), hints) == (True, [])
+    git(root, "switch", "main")
+    git(root, "branch", "-D", "trial")
+    assert "0 facts added" in run("ingest", chat)
+    assert "1 fact added" in run("ingest", chat, "--again")
+    assert ["`--again` reconsiders" in hint for hint in hints] == [True]

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from base64 import b64decode, b64encode
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
@@ -14,6 +14,7 @@ from unicodedata import normalize
 from ..disk import flush, write_whole
 from ..errors import WikimemError, explaining_os_errors
 from ..repository import Blob, Repository
+from .keeping import keeping_untracked
 from .locks import holding_index, move_ref
 from .placing import Placement, Version
 
@@ -73,7 +74,11 @@ def land(repository: Repository, landing: Landing, *, resuming: bool = False) ->
     When `resuming`, a file that a person has since changed in the same lines stays theirs. Gives those paths.
     """
     top, journal = repository.top(), journal_of(repository)
-    with explaining_os_errors(f"write to {repository.root}"), scratch_folder(top) as scratch:
+    with (
+        explaining_os_errors(f"write to {repository.root}"),
+        nullcontext() if resuming else keeping_untracked(top, landing.staged, landing.files),
+        scratch_folder(top) as scratch,
+    ):
         placements = {path: Placement(top.root / path, *landing.files[path], scratch) for path in _in_order(landing)}
         with holding_index(top):
             _prepare_index(top, landing, scratch)
@@ -89,6 +94,7 @@ def land(repository: Repository, landing: Landing, *, resuming: bool = False) ->
                     flush(folder)
                 # The branch moves last. Ahead of the index, it would have a person's next commit take the write back.
                 if is_staged := bool(landing.staged):
+                    _refresh_index(top, [path for path in made if landing.staged.get(path, (None, None))[1]], scratch)
                     (scratch / "index").replace(top.git_dir / "index")
                     flush(top.git_dir)
                 _move_branch(top, landing)
@@ -117,6 +123,17 @@ def _prepare_index(top: Repository, landing: Landing, scratch: Path) -> None:
     top.stage({path: after for path, (_, after) in landing.staged.items()}, private)
     if unwritten := [os.fsencode(path) + b"\0" for path in landing.unwritten if path in landing.staged]:
         top.git("update-index", "--skip-worktree", "-z", "--stdin", stdin=b"".join(unwritten), env=private)
+
+
+def _refresh_index(top: Repository, paths: list[str], scratch: Path) -> None:
+    """Note the new files' times, or git's plumbing takes them for edited. It stages nothing, and may fail unharmed."""
+    if paths:
+        listed, private = (
+            b"".join(os.fsencode(path) + b"\0" for path in paths),
+            {"GIT_INDEX_FILE": str(scratch / "index")},
+        )
+        command = ("add", "--refresh", "--pathspec-from-file=-", "--pathspec-file-nul")
+        top.git(*command, stdin=listed, env=private, may_fail=True)
     flush(scratch / "index")
 
 
