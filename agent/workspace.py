@@ -67,7 +67,7 @@ class PersonalMemory:
                     with explaining_os_errors(f"create your personal memory in {self.root} (see WIKIMEM_HOME)"):
                         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
                     Wiki.init(self.root, Settings(embedder=self._embedder), own_repository=True)
-                self._workspace = hold(Wiki(self.root), is_personal=True)
+                self._workspace = hold(Wiki(self.root, heeds_gitignore=False), is_personal=True)
             return self._workspace
 
     def close(self) -> None:

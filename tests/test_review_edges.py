@@ -40,7 +40,7 @@ def test_a_page_that_was_never_committed_keeps_its_words(ana):
     write(ana.root, "ops/laptops.md", "# Laptops\n\nMy own notes.\n")
     ana.approve(say(ana, LAPTOPS, "laptops").proposal)
     assert "My own notes." in page(ana, "ops/laptops.md") and LAPTOPS in served(ana)
-    assert "My own notes." not in git(ana.root, "log", "--branches", "--remotes", "-p")
+    assert "My own notes." not in git(ana.root, "log", "--all", "-p")
 
 
 @pytest.mark.parametrize(

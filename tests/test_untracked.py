@@ -35,7 +35,7 @@ def recovered(root, path, caplog):
     git(root, "reflog", "expire", "--expire=now", "--all")
     git(root, "gc", "--prune=now")
     assert b"only copy" not in (root / path).read_bytes()
-    assert "only copy" not in git(root, "log", "-p", "--branches", "--remotes")
+    assert "only copy" not in git(root, "log", "-p", "--all")
     subprocess.run(["sh", "-ec", warning.partition("this write: ")[2]], cwd=root.parent, check=True)
     assert_sound(root)
     return (root / f"{path}.kept").read_bytes()
@@ -85,7 +85,7 @@ def test_a_page_that_arrives_on_a_note_keeps_it_and_no_push_carries_it(clones, c
         ana.approve(say(ana, OVEN, "kitchen").proposal)
     ana.sync()
     assert re.search("(?s)only copy.*Bosch|Bosch.*only copy", (ana.root / "ops/kitchen.md").read_text())
-    assert "only copy" not in git(remote, "log", "-p", "--all")
+    assert ("only copy" in git(remote, "log", "-p", "--all"), kept(remote)) == (False, [])
     assert recovered(ana.root, "ops/kitchen.md", caplog) == note
 
 
@@ -99,7 +99,7 @@ def test_the_documented_purge_reaches_a_kept_note(wiki, root, monkeypatch):
     monkeypatch.setenv("FILTER_BRANCH_SQUELCH_WARNING", "1")
     subprocess.run(["sh", "-ec", recipe], cwd=root, check=True, capture_output=True)
     assert b"Zorblax" not in subprocess.check_output(["git", "cat-file", "--batch-all-objects", "--batch"], cwd=root)
-    assert git(root, "show", f"{kept(root)[0]}:Kitchen.md") == "My only copy.\n\n"
+    assert kept(root) == []
 
 
 def ignore(root):

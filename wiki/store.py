@@ -25,15 +25,15 @@ from .writing.locks import BusyError, holding
 from .writing.recovery import is_interrupted, recover
 
 RECORDS_MARKER = "wikimem-records.toml"  # in a repository of the adapters' own
-_PERSONAL_MARKER = "wikimem/personal"  # in the git folder of a repository that wikimem made for one user
 _log = logging.getLogger("wikimem")
 
 
 class Wiki:
     is_reviewed = False  # whether its writes are only proposed
 
-    def __init__(self, root: Path) -> None:
-        self.root = root.resolve()
+    def __init__(self, root: Path, *, heeds_gitignore: bool = True) -> None:
+        """A person's global ignore rules were not meant for a repository that wikimem keeps for itself."""
+        self.root, self._heeds_gitignore = root.resolve(), heeds_gitignore
         if not (self.root / settings.FILE_NAME).is_file():
             raise WikimemError(f"There is no wiki in {self.root}. Run `wikimem init` there, or name one with -C DIR.")
         settings.load(self.root)  # so that a bad file is reported at once
@@ -60,8 +60,6 @@ class Wiki:
                 settings.load(root)
             repository = Repository.init(root, own=own_repository)
             with _locked(repository):
-                if own_repository:
-                    (repository.common_dir / _PERSONAL_MARKER).touch()
                 if not ((root / settings.FILE_NAME).exists() and repository.is_committed(settings.FILE_NAME)):
                     content = read_if_there(root / settings.FILE_NAME) or settings.template(chosen).encode()
                     content = settings.with_review(content, review) if review else content
@@ -189,9 +187,7 @@ class Wiki:
                 )
             return message + trailer(before, after, undoes)
 
-        # Where wikimem chooses every name, a person's global rules were not meant for them.
-        is_own = (self.root / RECORDS_MARKER).exists() or (self.repository.common_dir / _PERSONAL_MARKER).exists()
-        return commit_revised(self.repository, paths, revise, sealed, author, heeds_gitignore=not is_own)
+        return commit_revised(self.repository, paths, revise, sealed, author, heeds_gitignore=self._heeds_gitignore)
 
     def require_not_ignored(self, path: str) -> None:
         if is_ignored(path, self.settings.ignore):

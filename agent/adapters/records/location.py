@@ -38,7 +38,7 @@ def open_repository(path: StrPath) -> Wiki:
         with FileLock(root / ".git" / "wikimem" / "create.lock"):
             if not all((root / name).exists() for name in (".git/HEAD", settings.FILE_NAME)):
                 _create(root, given)
-    wiki = Wiki(root)
+    wiki = Wiki(root, heeds_gitignore=False)
     wiki.repository = BulkRepository(root)
     return wiki
 
@@ -79,6 +79,6 @@ def _create(root: Path, given: Path) -> None:
     if not (root / settings.FILE_NAME).exists():  # a copy that came without its .git has its own
         (root / settings.FILE_NAME).write_bytes(settings.template(chosen).replace("ignore = []", _IGNORE).encode())
     files = {RECORDS_MARKER: _MARKER_TEXT.encode(), settings.FILE_NAME: (root / settings.FILE_NAME).read_bytes()}
-    wiki = Wiki(root)
+    wiki = Wiki(root, heeds_gitignore=False)
     with wiki.locked():
         wiki.commit(files, lambda _: files, "Start a store of records\n\n", None, may_be_empty=True)
