@@ -1,5 +1,6 @@
 """What is proposed for the wiki, by extraction or by a model, before it is compared with what is there."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ...wiki.facts import Source
@@ -17,6 +18,7 @@ class Candidate:
     as_typed: bool = False  # a person chose these words, so only the same words are a restatement
     only_as_correction: bool = False  # too slight to keep, unless it turns out to make a fact untrue
     is_event: bool = False  # it happened once, and so corrects nothing
+    shown: str | None = None  # what the fact that it confirms or replaces said when the model saw it
 
 
 def typed(message: Message, origin: str, topic: str | None = None) -> Candidate:
@@ -31,4 +33,4 @@ class Batch:
     candidates: list[Candidate]
     finished: list[int]  # positions of the messages that need not be read again
     refused: tuple[str, ...] = ()
-    shown: frozenset[str] | None = None  # the ids of the facts that the model saw; None with no model
+    shown: Mapping[str, str] | None = None  # the texts of the facts that the model saw, by id; None with no model

@@ -1,7 +1,7 @@
 """A distilling run: take the unseen messages, propose, check against the wiki, commit."""
 
 import logging
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...indexer.index import Index
@@ -82,7 +82,7 @@ class Distiller:
             progress(f"Distilling {origin}", 0, len(positions))
         for batch in self._batches(job, positions, model, budget):
             candidates = revisions.as_revisions(batch.candidates, gone)
-            may_retire = None if batch.shown is None else batch.shown | {fact.id for fact in gone}
+            may_retire = None if batch.shown is None else {fact.id: fact.text for fact in gone} | {**batch.shown}
             draft, _ = self._write(candidates, origin, job.team, job.user, progress, may_retire)
             mark_seen(job, batch.finished)
             reports.append(replace(self._report(draft), refused=batch.refused))
@@ -103,7 +103,7 @@ class Distiller:
         team: str | None,
         user: str | None,
         progress: Progress = no_progress,
-        may_retire: Collection[str] | None = None,
+        may_retire: Mapping[str, str] | None = None,
     ) -> tuple[Draft, list[Fact]]:
         """Commit the candidates together. Gives what changed, and the fact that holds each that was not forgotten."""
         if not candidates:

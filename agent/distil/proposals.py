@@ -84,17 +84,17 @@ def propose(
             (facts or topics).pop()
         proposal = model.structured(_request(policy, topics, facts, shown), Proposal, budget)
         messages = {line.label: conversation.messages[line.position] for line in lines}
-        shown_facts = {fact.id for fact in near.facts[: len(facts)]}
+        shown_facts = {fact.id: fact.text for fact in near.facts[: len(facts)]}
         checked = [_check(edit, messages, shown_facts, conversation.origin) for edit in proposal.edits]
         yield Batch(
             [result for result in checked if isinstance(result, Candidate)],
             [line.position for line in window if line.ends_message],
             tuple(result for result in checked if isinstance(result, str)),
-            frozenset(shown_facts),
+            shown_facts,
         )
 
 
-def _check(edit: ProposedEdit, messages: dict[str, Message], facts: set[str], origin: str) -> Candidate | str:
+def _check(edit: ProposedEdit, messages: dict[str, Message], facts: dict[str, str], origin: str) -> Candidate | str:
     """The candidate, or why the edit is refused."""
     text, quote = redact(one_line(edit.text))[0], one_line(edit.quote).strip('"“”')
     cited = [messages[label] for label in dict.fromkeys(edit.messages) if label in messages]
@@ -117,6 +117,7 @@ def _check(edit: ProposedEdit, messages: dict[str, Message], facts: set[str], or
             False,
             confirms,
             replaces,
+            shown=facts.get(confirms or replaces or ""),
         )
     return f'{origin}: refused to {edit.action} "{shorten(text, 80)}": {reason}.'
 

@@ -1,7 +1,7 @@
 """Settle each candidate against a team's facts: new, a restatement, or a replacement."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -80,12 +80,17 @@ class Reconciler:
         filer: Filer,
         candidates: Sequence[Candidate],
         events: str | None = None,
-        may_retire: Collection[str] | None = None,
+        may_retire: Mapping[str, str] | None = None,
         *,
         is_personal: bool = False,
     ) -> None:
-        """Nothing corrects what is on the page `events`. Of the facts that exist, only `may_retire` go to History."""
-        self._protected = set() if may_retire is None else draft.facts.keys() - set(may_retire)
+        """Nothing corrects what is on the page `events`.
+
+        Of the facts that exist, only those that still have their text in `may_retire` go to History.
+        """
+        self._protected = {
+            id_ for id_, fact in draft.facts.items() if may_retire is not None and may_retire.get(id_) != fact.text
+        }
         self._is_personal = is_personal
         self._draft, self._team, self._filer, self._events = draft, team, filer, events
         sources = [*(draft.facts[id_].sources for id_ in team.ids), *(candidate.sources for candidate in candidates)]
@@ -95,6 +100,9 @@ class Reconciler:
 
     def settle(self, candidate: Candidate, vector: Vectors, contradicted: Hit | None) -> Fact | None:
         """The fact that now holds what the candidate says; None if it is not kept."""
+        if (edited := self._edited_since_shown(candidate)) and candidate.confirms:
+            candidate = replace(candidate, confirms=None, text=candidate.shown or candidate.text)
+            vector = self._team.embedder.passages([candidate.text])[0]
         if candidate.as_typed:
             self._draft.lift_forgotten(candidate.text)
         elif self._draft.is_forgotten(candidate.text, candidate.sources):
@@ -104,10 +112,10 @@ class Reconciler:
         reminded = (each.fact for each in compared if each.comparison.reminds and not candidate.as_typed)
         if same := self._restated(candidate, [fact for fact, _ in near]) or next(reminded, None):
             return self._draft.confirm(same.id, candidate.sources)
-        rival = self._current(candidate.replaces) or self._rival(candidate, compared)
+        rival = None if edited else self._current(candidate.replaces) or self._rival(candidate, compared)
         if candidate.only_as_correction and not rival:
             return None
-        doubted = None if rival else next((each.fact for each in compared if each.may_conflict), None)
+        doubted = None if rival else edited or next((each.fact for each in compared if each.may_conflict), None)
         if rival and rival.id in self._protected and not _is_older(candidate.sources, rival):
             rival, doubted = None, rival  # a planted message may have had the model word it to that end
         current = [(fact, score) for fact, score in near if not fact.outdated]
@@ -131,6 +139,11 @@ class Reconciler:
             title = contradicted.headings[0] if contradicted.headings else ""
             self._draft.mark_passage_conflict(fact.id, contradicted.path, contradicted.headings, title)
         return fact
+
+    def _edited_since_shown(self, candidate: Candidate) -> Fact | None:
+        """The fact that the model named, if a person has rewritten it since. The model never judged the new words."""
+        fact = self._draft.facts.get(candidate.confirms or candidate.replaces or "")
+        return fact if fact and not fact.outdated and candidate.shown not in (None, fact.text) else None
 
     def _rival(self, candidate: Candidate, compared: list[_Compared]) -> Fact | None:
         if not self._is_personal:
