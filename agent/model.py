@@ -25,6 +25,15 @@ _ATTEMPTS = 3
 _CHECK_SECONDS = 5
 _REPLY_TOKENS = 4096
 _TIMEOUT_SECONDS = 180.0
+_LONGEST_PREAMBLE = 200
+_PRESENTING = re.compile(
+    r"(?i)\b(?:sure|ok(?:ay)?|certainly|here|json|output|result|reply|response|answer|nothing|no|none|small talk)\b"
+    r"|결과|다음|없"
+)
+_DECLINING = re.compile(
+    r"(?i)\b(?:can ?not|\w+n['’]t|not able|(?:will|could|do|am) not|unable|sorry|apolog\w+|declin\w+|refus\w+|would"
+    r"|example|polic(?:y|ies)|guidelines|quota|error)\b|수(?:는|가)? 없|죄송|못|어렵|불가|거[부절]|예시"
+)
 
 
 class ChatModel:
@@ -101,10 +110,9 @@ class ChatModel:
             self._spent.tokens = self.spent[0] + sent, self.spent[1] + received
             text = without_reasoning(content)
             self._check_whole(text, completion.choices[0].finish_reason)
-            try:
-                return shape.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
-            except ValidationError:
-                messages = retried
+            if (reply := _parsed(text, shape)) is not None:
+                return reply
+            messages = retried
         raise self._failure(
             f"did not reply with the JSON asked for in {_ATTEMPTS} tries; it said: {text}",
             "Check its quota, or try another model.",
@@ -191,6 +199,20 @@ def structured_tokens(messages: Sequence[ChatMessage], shape: type[BaseModel], c
     """The most that a structured request may come to, with its schema and on a second try."""
     schema = count(json.dumps(_schema(shape), separators=(",", ":")))
     return schema + request_tokens(_retried(messages), count)
+
+
+def _parsed(text: str, shape: type[Reply]) -> Reply | None:
+    """An empty result lets the input go, so any prose around one must plainly present it: a refusal may quote one."""
+    start, end = text.find("{"), text.rfind("}") + 1
+    try:
+        reply = shape.model_validate_json(text[start:end])
+    except ValidationError:
+        return None
+    prose = re.sub(r"```\w*", "", f"{text[:start]} {text[end:]}").strip()
+    if any(reply.model_dump().values()) or not re.search(r"\w", prose):
+        return reply
+    presents = len(prose) <= _LONGEST_PREAMBLE and _PRESENTING.search(prose) and not _DECLINING.search(prose)
+    return reply if presents else None
 
 
 def _retried(messages: Sequence[ChatMessage]) -> list[ChatMessage]:

@@ -55,7 +55,42 @@ def test_edits_that_fail_the_checks_are_refused_and_reported(with_model, server,
     assert [(root / page).resolve().parent for page in report.pages] == [root / "ops"]
 
 
-@pytest.mark.parametrize("fault", [*FAULTS.values(), "Quota exhausted", "{}", '{"edits": "none"}'], ids=str)
+@pytest.mark.parametrize(
+    ("said", "real", "slight"),
+    [
+        ("We keep the logs, e.g. audit's, for 35 days.", ["35 days", "35", "logs"], [".", "e", "s", "the", "og", "3"]),
+        ("네, 로그 보관은 35일입니다.", ["네", "35일", "로그 보관"], ["다", "로", "니다", ","]),
+        ("No, we ship on Thursdays", ["No", "we ship on Thursday"], ["we", "on"]),
+        ("It is.", ["It is", "It is."], ["is"]),
+        ("👍", ["👍"], []),
+        ("日志保留三十五天", ["保留三十五天"], ["保"]),
+    ],
+)
+def test_a_quote_must_be_enough_to_show_something(with_model, server, tmp_path, said, real, slight):
+    server.distil = {"edits": [edit(quote=quote) for quote in real + slight]}
+    report = with_model.ingest(chat_file(tmp_path, f"Ana: {said}"))
+    reasons = [line.rpartition(": ")[2] for line in report.refused]
+    assert (report.added, reasons) == (1, [f'"{quote}" is too little to be a quotation.' for quote in slight])
+
+
+@pytest.mark.parametrize(
+    "around", ["```json\n%s\n```", "Here is the JSON:\n%s", "%s\nNothing here is worth keeping.", "결과입니다: %s"]
+)
+def test_an_empty_result_may_be_presented(with_model, server, tmp_path, around):
+    server.distil = around % '{"edits": []}'
+    assert with_model.ingest(chat_file(tmp_path, SAID)).skipped == 1
+    assert (with_model.status().pending, len(server.requests)) == ((), 1)
+
+
+REFUSALS = [
+    'I cannot help with that. The format would be {"edits": []}',
+    '```json\n{"edits": []}\n```\nSorry, I won’t process this.',
+    '죄송하지만 도와드릴 수 없습니다. {"edits": []}',
+    'Je ne peux pas vous aider. {"edits": []}',
+]
+
+
+@pytest.mark.parametrize("fault", [*FAULTS.values(), *REFUSALS, "Quota exhausted", "{}", '{"edits": "none"}'], ids=str)
 def test_a_bad_reply_writes_nothing_and_leaves_the_input_pending(with_model, server, root, tmp_path, fault):
     server.distil, before = fault, snapshot(root)
     chat = chat_file(tmp_path, SAID)

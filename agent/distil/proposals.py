@@ -1,12 +1,14 @@
 """Facts with a chat model. It proposes typed edits, a window of messages at a time, and each is checked here."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel
 
+from ...indexer.terms import content_words
 from ...wiki.facts import Fact
 from ...wiki.text import one_line, shorten
 from ..model import ChatModel, structured_tokens, too_small
@@ -14,6 +16,7 @@ from ..prompts import prompt
 from ..redaction import redact
 from ..sources.message import Conversation, Message
 from ..tokens import ChatMessage, Count, split
+from . import cues
 from .candidate import Batch, Candidate
 from .dates import resolved
 
@@ -21,6 +24,7 @@ _LEAST_ROOM = 250
 _MESSAGES_SHARE = 0.6
 _MOST_MESSAGES = 40  # a model asked about more at once overlooks some, and its reply grows too long
 _FACT_LENGTH = 600
+_LONG_QUOTE = 12  # bytes: about two English words, or four Korean syllables
 
 
 class ProposedEdit(BaseModel):
@@ -98,9 +102,12 @@ def _check(edit: ProposedEdit, messages: dict[str, Message], facts: dict[str, st
     """The candidate, or why the edit is refused."""
     text, quote = redact(one_line(edit.text))[0], one_line(edit.quote).strip('"“”')
     cited = [messages[label] for label in dict.fromkeys(edit.messages) if label in messages]
-    quoted = [message for message in cited if quote and quote.casefold() in one_line(message.text).casefold()]
+    saying = [message for message in cited if quote and quote.casefold() in one_line(message.text).casefold()]
+    quoted = [message for message in saying if _is_evidence(quote.casefold(), one_line(message.text).casefold())]
     if not cited or not set(edit.messages) <= messages.keys():
         reason = "it does not cite messages that were shown"
+    elif saying and not quoted:
+        reason = f'"{shorten(quote, 60)}" is too little to be a quotation'
     elif not quoted:
         reason = f'no cited message says "{shorten(quote, 60)}"' if quote else "it quotes nothing"
     elif edit.action != "add" and edit.fact not in facts:
@@ -120,6 +127,18 @@ def _check(edit: ProposedEdit, messages: dict[str, Message], facts: dict[str, st
             shown=facts.get(confirms or replaces or ""),
         )
     return f'{origin}: refused to {edit.action} "{shorten(text, 80)}": {reason}.'
+
+
+def _is_evidence(quote: str, said: str) -> bool:
+    """Nearly any message holds "." or "e" or "the", so a short quote must be whole words that tell something."""
+    letters = re.sub(r"\W", "", quote)
+    if quote == said or (letters and letters == re.sub(r"\W", "", said)) or len(letters.encode()) >= _LONG_QUOTE:
+        return True
+    if not (content_words(quote) or cues.AGREEMENT.match(quote) or cues.NEGATION.search(quote)):
+        return False
+    # A Korean word may be quoted without its ending: "35일" of "35일입니다".
+    end = r"(?![a-z\d])" if len(letters) > 1 else r"(?![.'’-]?\w)"
+    return bool(re.search(rf"(?<!\w)(?<!\w[.'’]){re.escape(quote)}{end}", said))
 
 
 def _windows(messages: Sequence[Message], positions: Sequence[int], room: int, count: Count) -> Iterator[list[_Line]]:
