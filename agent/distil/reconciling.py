@@ -17,7 +17,7 @@ from .corrections import likelihood
 from .self_corrections import corrected, only_adds
 from .statements import first_names, repeats, same_words, shared_words
 from .subjects import Subjects
-from .topics import Filer, Place
+from .topics import Filer, Place, is_instructions
 
 _NEIGHBOURS = 20
 _CLEAR_LEAD = 0.1
@@ -120,7 +120,11 @@ class Reconciler:
             rival, doubted = None, rival  # a planted message may have had the model word it to that end
         current = [(fact, score) for fact, score in near if not fact.outdated]
         is_directed = candidate.topic and not (candidate.topic_is_hint or candidate.replaces)
-        if (beside := rival or doubted) and not is_directed:
+        if (
+            (beside := rival or doubted)
+            and not is_directed
+            and (candidate.as_typed or not is_instructions(beside.path))
+        ):
             place = Place(beside.path)
         else:
             place = self._filer.place(candidate, vector, current, self._subjects)

@@ -22,7 +22,7 @@ from .subjects import Subjects
 _SAME_SUBJECT = 0.5
 _WORD_BONUS = 0.2
 _GENERAL = ("General", "일반")
-_CODING_AGENTS_RULES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "SKILL.md")
+_CODING_AGENTS_RULES = ("agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md", "skill.md")
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Filer:
         self.cards = Roster(each for each in identities(wiki.root, stamps) if each.team == team_of(folder))
         # A fact stays with its subject, where its correction will go too; a card only points there.
         self._unfit = {card.path for card in self.cards.identities} | set(reserved)
-        self._unfit |= {path for path in stamps if _is_instructions(path)}
+        self._unfit |= {path for path in stamps if is_instructions(path)}
         # Where there are no teams, a person's other pages may be their diary, and are not ours to add to.
         for path in stamps if folder else []:
             if PurePosixPath(path).parent == PurePosixPath(folder):
@@ -75,7 +75,11 @@ class Filer:
         heading, words = statement(candidate.text).heading, content_words(candidate.text)
         if candidate.topic and (candidate.as_typed or not self._instructs(candidate.topic)):
             kin = (fact for fact, _ in near if heading and statement(fact.text).heading == heading)
-            same_subject = next(kin, None) if candidate.topic_is_hint else None
+            same_subject = (
+                next((fact for fact in kin if not is_instructions(fact.path)), None)
+                if candidate.topic_is_hint
+                else None
+            )
             return Place(same_subject.path) if same_subject else self._titled(candidate.topic)
         # General is where a fact goes for want of a better page, so it draws nothing.
         filed = [(fact, score) for fact, score in near if not (self.is_general(fact.path) or fact.path in self._unfit)]
@@ -96,7 +100,7 @@ class Filer:
     def _instructs(self, title: str) -> bool:
         """Whether the page of that name is one that a model takes its rules from. Only a person may choose it."""
         known = (path for path, other in self._titles.items() if other == one_line(title))
-        return _is_instructions(next(known, None) or self._wiki.topic_path(self._folder, title))
+        return is_instructions(next(known, None) or self._wiki.topic_path(self._folder, title))
 
     def _in_either_language(self, names: tuple[str, str], text: str) -> Place:
         english, korean = names
@@ -128,10 +132,9 @@ class Filer:
         return max(pointed, key=lambda topic: fits[topic] + _WORD_BONUS * pointed[topic])
 
 
-def _is_instructions(path: str) -> bool:
-    """`agents.md` may be a topic like any other, so the capitals count."""
-    name = PurePosixPath(path).name
-    return name.lower() == policy.FILE_NAME or name in _CODING_AGENTS_RULES
+def is_instructions(path: str) -> bool:
+    """In any letter case, since on macOS and Windows `claude.md` is `CLAUDE.md`."""
+    return PurePosixPath(path).name.casefold() in (policy.FILE_NAME, *_CODING_AGENTS_RULES)
 
 
 def _pointing(topic: _Topic, words: list[str], text: str) -> float:
