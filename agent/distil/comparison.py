@@ -12,7 +12,8 @@ from statistics import mean
 from ...indexer.terms import content_words
 from ...wiki.text import sentences
 from . import cues
-from .frames import same_frame
+from .frames import names_a_part, same_frame
+from .labels import by_labels, labelled
 from .statements import Statement, among, statement
 from .values import split_values
 
@@ -26,7 +27,8 @@ class Comparison:
         self.texts = new_text, old_text
         self.new, self._old = new, old = statement(new_text, people), statement(old_text, people)
         self._similarity = similarity
-        self._frame = same_frame(new_text, old_text)
+        self._labels = by_labels(new_text, old_text)
+        self._frame = None if self._labels == "apart" else same_frame(new_text, old_text)
         self.shared = {word for word in new.words if among(word, old.words)}
         self._overlap = min(1, len(self.shared) / max(1, min(len(set(new.words)), len(set(old.words)))))
         self._changed = {value.kind for value in new.values - old.values} & {value.kind for value in old.values}
@@ -38,7 +40,9 @@ class Comparison:
     @property
     def overrules(self) -> bool:
         new, old, shared = self.new, self._old, len(self.shared)
-        if self._frame == "one" and not new.is_aside:
+        if self._labels == "unclear":
+            return False
+        if (self._frame == "one" and not new.is_aside) or self._relabels:
             return True
         if not (self._changed or self.new.substitutes):
             return False
@@ -85,10 +89,15 @@ class Comparison:
         is_replaced = self._renamed or (self.new.substitutes and old.names)
         return bool(self._changed or (is_replaced and amounts[0] == amounts[1])) and not self._named_apart
 
+    @cached_property
+    def is_about_another(self) -> bool:
+        """Whether a label or a noun in the subject shows two things: servers A and B, a freezer and its alarm."""
+        return self._labels == "apart" or self._is_about_a_part
+
     @property
     def is_parallel(self) -> bool:
         """Whether it reads as the same rule for something else, or for a special case. Then both may be true."""
-        if self.new.is_special_case != self._old.is_special_case:
+        if self.new.is_special_case != self._old.is_special_case or self._labels == "unclear":
             return True
         is_exclusive = self._changed or self.new.names_a_change or cues.ONLY.search(self.texts[0])
         if all(map(cues.OPEN_LIST.search, self.texts)) and not is_exclusive:
@@ -162,7 +171,8 @@ class Comparison:
         new, old = self.new, self._old
         if not self.shared or new.is_aside or (new.heading and old.heading and new.heading != old.heading):
             return False
-        return not (self._named_apart or (self._qualifies(new, old) and self._qualifies(old, new)))
+        is_apart = self.is_about_another or self._named_apart
+        return not (is_apart or (self._qualifies(new, old) and self._qualifies(old, new)))
 
     @cached_property
     def _cores(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -183,6 +193,31 @@ class Comparison:
         if self._changed - {"person"}:
             return all(any(at for at in places) for places in (new, old))
         return len(new) > 1 and len(old) > 1  # one of them may be the answer that has changed
+
+    @property
+    def _is_about_a_part(self) -> bool:
+        if self.new.names_a_change or not self._changed - {"person"}:
+            return False
+        new, old = self.texts
+        parts = ((names_a_part(new, old), self.new, self._old), (names_a_part(old, new), self._old, self.new))
+        return any(
+            not among(word, other.words) and any(word in core for core in side.cores)
+            for part, side, other in parts
+            for word in content_words(part or "")
+        )
+
+    @property
+    def _relabels(self) -> bool:
+        """Whether it is the same sentence, told as a change, with another label for its answer."""
+        if self._labels != "changed" or not self.new.is_change or self.new.is_aside:
+            return False
+        if self.new.names_a_change and not re.search(" to |로 ", self.texts[0]):  # "we replaced disk 2" is one more
+            return False
+        if any(cue.search(self.texts[0]) for cue in (cues.OPEN_LIST, cues.HOLDING)):
+            return False
+        new, old = (statement(labelled(text).rest) for text in self.texts)
+        said = [(side.heading, set(side.words), side.values, side.is_negative) for side in (new, old)]
+        return bool(new.words) and said[0] == said[1]
 
     @property
     def _opens_alike(self) -> bool:

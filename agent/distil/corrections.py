@@ -16,13 +16,14 @@ from .logistic import fitted, probabilities
 INVERSE_PENALTY = 1.0
 # Groups this near stand for the other facts of one chat, unless they happen to be about the same thing.
 _ONE_CHAT, _ONE_SUBJECT = 25, 0.7
-_SOURCES = ("data/corrections.txt", "corrections.py", "comparison.py", "statements.py", "values.py", "cues.py")
+_CODE = ("corrections", "comparison", "statements", "values", "labels", "frames", "cues")
+_SOURCES = ("data/corrections.txt", *(f"{module}.py" for module in _CODE))
 # Stand-ins for a chat's speakers, whose names tell a person from a firm.
 _PEOPLE = frozenset(["marisol", "kwame", "tomasz", "leila", "ines", "rafael", "devi", "colm", "lena", "arjun"])
 
 
 def likelihood(comparison: Comparison, embedder: Embedder) -> float:
-    if not comparison.could_correct:
+    if not comparison.could_correct or comparison.is_about_another:
         return 0.0
     return probabilities(np.array([comparison.features()], dtype=np.float32), _weights(embedder))[0]
 

@@ -10,7 +10,8 @@ def _cue(english: str, korean: str) -> re.Pattern[str]:
 
 
 CHANGE = _cue(
-    r"now|no longer|any ?more|instead|mov(?:e[sd]?|ing)|chang(?:e[sd]?|ing)|switch(?:e[sd]|ing)?|updated?|correction"
+    r"now|no longer|any ?more|instead|mov(?:e[sd]?|ing)|chang(?:e[sd]?|ing)|updated?|correction"
+    r"|switch(?:e[sd]|ing)?(?! o(?:n|ff)\b)"
     r"|actually|scratch that|rais(?:e[sd]?|ing)|lower(?:s|ed|ing)|bump(?:s|ed|ing)?|increas(?:e[sd]?|ing)|cut(?:ting)?"
     r"|reduc(?:e[sd]?|ing)|drop(?:s|ped|ping)|extend(?:s|ed|ing)|push(?:ed|ing)|(?:go(?:es|ing)?|went|gone) (?:up|down)"
     r"|t(?:akes?|aking|ook|aken) over|hand(?:s|ed|ing)|replac(?:es|ing)|reschedul(?:ed|ing)|revert(?:ed|ing)|back to"
@@ -44,6 +45,7 @@ OPEN_LIST = _cue(
     r"|(?:ships?|delivers?) to|(?:integrates?|works?|partners?|compatible) with|available (?:in|on)",
     r"수 있|가능|지원[합해함]|받습니다",
 )
+HOLDING = _cue(r"owns?|ha(?:ve|s)|handles?|manages?|leads?|covers?|looks? after", r"맡|보유")  # one, and perhaps more
 ONLY = _cue(r"only|just|exclusively", r"만 ")
 PASSING = _cue(
     r"today|tonight|this (?:morning|afternoon|week|time|once)|tomorrow|yesterday|right now|for now|just"

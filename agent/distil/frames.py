@@ -1,4 +1,4 @@
-"""Two sentences that are the same up to their last name: "The head of Design is Ana", "The head of Design is Bo"."""
+"""Two sentences that open alike: "The head of Design is Ana", "The head of Design is Bo"."""
 
 import re
 from typing import Literal
@@ -15,6 +15,24 @@ _ONLY_ONE = re.compile(
     r"|.+ (?:(?:was (?:born|founded|created|written)|died|is (?:located|based|headquartered)) in(?: the \w+ of)?"
     r"|is married to|reports to)"
 )
+_SUBJECT = re.compile(
+    r"(?i)(?:(?:the|our) )?([a-z]+(?: [a-z]+){0,3}?) "
+    r"((?:is|are)(?: set| \w+ed)?|was|were|has|have|must|should|will|can|[a-z]{2,}[^su' ]s(?! (?:is|are|must)\b)) "
+    r"|([가-힣]+(?: [가-힣]+){0,3}?)[은는] .*\d(.+)"
+)
+_ONLY_LINKS = re.compile(r"is|are|was|were|\S*(?:입니다|[이예에]요|임|이니까|이고|이라|인데).*")
+
+
+def names_a_part(text: str, other: str) -> str | None:
+    """The "alarm" of "the freezer alarm goes off…", where the other says something else of "the freezer" itself."""
+    ours, theirs = _SUBJECT.match(text), _SUBJECT.match(other)
+    if not (ours and theirs):
+        return None
+    (subject, verb), (whole, other_verb) = (filter(None, found.groups()) for found in (ours, theirs))
+    # "The standup time is…" only spells out what "the standup starts at…" tells.
+    if verb == other_verb or _ONLY_LINKS.fullmatch(verb) or not subject.lower().startswith(f"{whole.lower()} "):
+        return None
+    return subject[len(whole) :]
 
 
 def same_frame(new: str, old: str) -> Relation | None:

@@ -8,6 +8,7 @@ from ...wiki.facts import Fact
 from ..sources.message import Conversation
 from .candidate import Candidate
 from .dates import unmarked
+from .labels import labelled
 from .statements import statement
 
 _REWORDED, _SAME_LINE = 0.85, 0.55
@@ -48,6 +49,8 @@ def _still_says(line: str, fact: Fact) -> bool:
     if unmarked(fact.text) in line:
         return True
     if _likeness(line, fact.sources[0].quote) < _REWORDED:
+        return False
+    if labelled(line).own(labelled(fact.sources[0].quote)):  # KE902 for KE901 is no slip
         return False
     new, old = statement(line), statement(fact.sources[0].quote)
     same_words = len(new.words) == len(old.words) and all(

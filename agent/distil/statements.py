@@ -8,6 +8,7 @@ from ...indexer.terms import content_words
 from ...wiki.text import sentences
 from . import cues
 from .dates import unmarked
+from .labels import labelled
 from .values import Value, split_names, split_values
 
 SUBJECT_MARK = " › "  # between a note's heading and its line
@@ -138,6 +139,8 @@ def repeats(new_text: str, old_text: str) -> bool:
     new, old = statement(new_text), statement(old_text)
     # With no value to anchor them, small words ("from", "to", "before") may be the whole difference.
     if not new.values or new.is_aside or new.heading != old.heading:
+        return False
+    if labelled(new_text).own(labelled(old_text)):
         return False
     remaining = iter(old.words)
     in_order = all(word in remaining for word in new.words) and len(new.words) > len(old.words) / 2

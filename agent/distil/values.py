@@ -83,6 +83,12 @@ def split_values(text: str) -> tuple[frozenset[Value], str]:
     return values, _VALUE.sub(" , ", text)
 
 
+def value_spans(text: str) -> list[tuple[str, int, int]]:
+    """The kind, start and end of each value that is written in figures or as a day."""
+    lowered = re.sub("[A-Z]+", lambda capitals: capitals[0].lower(), text)  # lower() can change a text's length
+    return [(found.lastgroup or "", *found.span()) for found in _VALUE.finditer(lowered)]
+
+
 def split_names(text: str, people: frozenset[str]) -> tuple[frozenset[Value], str]:
     """The names that it asserts, and the text with a comma where each stood. `people` are first names in lower case."""
     names = set()
