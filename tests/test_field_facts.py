@@ -171,8 +171,10 @@ def test_a_fact_that_a_person_rewords_while_the_model_thinks_keeps_their_words(w
 
     server.distil = think
     with_model.ingest(chat_file(tmp_path, "Bo: standup stays at 10"), "ops")
-    (fact,) = with_model.facts()
-    assert (fact.path, fact.text, len(fact.sources)) == ("ops/rituals.md", "Standup is at 10, in the kitchen.", 2)
+    assert [(fact.path, fact.text, len(fact.sources)) for fact in with_model.facts()] == [
+        ("ops/rituals.md", "Standup is at 10, in the kitchen.", 1),  # Bo said nothing of the kitchen
+        ("ops/rituals.md", "Standup is at 10.", 1),
+    ]
 
 
 def test_users_with_like_ids_see_only_their_own_in_search_list_and_history(memory):
