@@ -1,4 +1,4 @@
-"""A team's long-term memory. The names here are the whole public API."""
+"""A team's long-term memory. The names here, and the adapters', are the whole public API."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
