@@ -9,18 +9,13 @@ from ...wiki.text import sentences
 from ..distil import cues
 from ..distil.values import split_values
 
-
-def _cue(english: str, korean: str) -> re.Pattern[str]:
-    return re.compile(rf"(?i)(?<![a-z])(?:{english})(?![a-z])|{korean}")
-
-
-_EXCLUDES = _cue(
+_EXCLUDES = cues.cue(
     r"not|no|never|nothing|none|cannot|[a-z]+n['’]t|without|avoid|skip|except|exclude|leave out|rule out|hate|dislike"
     r"|allerg\w+|intolerant|vegan|vegetarian|instead of|rather than",
     r"(?<![가-힣])[안못](?: |[돼되먹해가타])|않|없이|없어야|금지|불가"
     r"|제외|말고|[지진] ?마|[지진] ?말|빼|싫|피[해하]|사양|알[레러]르?[기지]|채식|비건",
 )
-_WANTS = _cue(
+_WANTS = cues.cue(
     r"must|needs?|ha(?:ve|s) to|should|wants?|would like|['’]d like|prefers?|only|always|at (?:most|least)|budget"
     r"|deadline|let['’]?s|we['’]ll|i['’]ll|go(?:ing)? with|decided|agreed|planning|going to|booked|help me|keep it|use"
     r"|(?:i|we)(?:['’]m|['’]re| am| are) \w+ing",
@@ -29,17 +24,17 @@ _WANTS = _cue(
     r"|기로|[할갈쓸낼]게|[할갈] ?[거건]|로 (?:해|하|정|부탁)|로요"
     r"|주세요|확정|합의|(?<![가-힣])(?:가요|갑니다|가는데)|모시고|데리고",
 )
-_CHATTER = _cue(
+_CHATTER = cues.cue(
     r"was|were|had(?! to)|saw|last (?:night|week|year)|thanks?|looks?|sounds?|wow",
     r"(?:네요|군요|더라고요?|었어요|았어요|였어요)\W*$|작년|고마|감사|ㅎㅎ",
 )
-_CHANGES = _cue(
+_CHANGES = cues.cue(
     r"make (?:it|that)|on second thoughts?|is better|after all",
     r"생각해 ?보니|[늘줄]었|됐|되었|[올늘내][릴려]|올리[자죠고]|줄[일여]|낮[출춰]|미[룰루]|당[길기]",
 )
-_DEMURS = _cue(r"but|though|not|no(?! objection)|instead|rather", r"근데|그런데|지만|말고|대신|싫|별로")
-_THAT_ONE = _cue(r"that|one|please|with", r"거기로|그[걸것거][으]?로")
-_ASKS_FOR_HELP = _cue(r"(?:can|could|would|will) you|help me", r"주실|줄래|줄 수")
+_DEMURS = cues.cue(r"but|though|not|no(?! objection)|instead|rather", r"근데|그런데|지만|말고|대신|싫|별로")
+_THAT_ONE = cues.cue(r"that|one|please|with", r"거기로|그[걸것거][으]?로")
+_ASKS_FOR_HELP = cues.cue(r"(?:can|could|would|will) you|help me", r"주실|줄래|줄 수")
 _IN_PLACE_OF = re.compile(
     r"(?i)(?:instead of|rather than) (?:the |an? )?([\w-]+)"
     r"|([^\s,]{1,20}?)[은는을를]? (?:말고|대신)|([^\s,]{1,20}?)[이가] 아니라"
@@ -77,8 +72,8 @@ _KOREAN_PREDICATE = re.compile(r"(?:[요다죠어해돼줘게]|보니|[는은]�
 
 # How long, how many and how much shape a whole plan, as does what would do harm. A time of day seldom does.
 _WEIGHTS = {"stay": 2.5, "night": 1.5, "heads": 2.5, "명": 1.5, "money": 1.0, "clock": -0.6, "살": -0.6}
-_HARM = _cue(r"allerg\w+|intolerant|wheelchair|pregnant", r"알[레러]르?[기지]|휠체어|임신")
-_MUSING = _cue(r"wonder\w*|curious|no idea|not sure", r"궁금|막막|모르겠")
+_HARM = cues.cue(r"allerg\w+|intolerant|wheelchair|pregnant", r"알[레러]르?[기지]|휠체어|임신")
+_MUSING = cues.cue(r"wonder\w*|curious|no idea|not sure", r"궁금|막막|모르겠")
 
 
 @dataclass(frozen=True)
