@@ -39,11 +39,11 @@ def extract_from_chat(chat: Conversation, positions: Sequence[int], embedder: Em
     answered: set[int] = set()
     sources: tuple[Source, ...]
     # A message that an earlier run read may have answered the question already, so it is judged again.
-    wanted = set(positions)
-    asked = ((_prompt_before(chat.messages, at), at) for at in positions)
-    between = {n for asked_at, at in asked if asked_at is not None for n in range(asked_at + 1, at)}
-    for at in sorted(wanted | between):
-        message, asked_at = chat.messages[at], _prompt_before(chat.messages, at)
+    wanted = {at: _prompt_before(chat.messages, at) for at in positions}
+    between = {n for at, asked_at in wanted.items() if asked_at is not None for n in range(asked_at + 1, at)}
+    earlier = {at: _prompt_before(chat.messages, at) for at in between - wanted.keys()}
+    for at, asked_at in sorted((wanted | earlier).items()):
+        message = chat.messages[at]
         prompt = chat.messages[asked_at] if asked_at is not None and asked_at not in answered else None
         if prompt and (text := _exchange(prompt, message)) and durability([text], embedder)[0] >= _bar(text):
             sources, is_slight = (message.source(chat.origin), prompt.source(chat.origin)), False

@@ -39,8 +39,8 @@ def extract_personal(chat: Conversation, positions: Sequence[int], embedder: Emb
 
 def filed(candidates: Sequence[Candidate], embedder: Embedder) -> list[Candidate]:
     """Those that name no topic go to the profile or the episodes, if they belong there."""
-    topics = topics_of([unmarked(candidate.text) for candidate in candidates], embedder)
-    placed = (replace(each, topic=each.topic or topic) for each, topic in zip(candidates, topics, strict=True))
+    topics = iter(topics_of([unmarked(each.text) for each in candidates if not each.topic], embedder))
+    placed = [replace(each, topic=each.topic or next(topics)) for each in candidates]
     return [replace(each, is_event=(each.topic or "").title() == EPISODES) for each in placed]
 
 

@@ -47,6 +47,7 @@ def save_card(
 def _pages_of(wiki: Wiki, identity: Identity, known: Gathering) -> list[Reference]:
     """Only those of its own team, whose readers are the card's."""
     others = [each for each in known.written if each.path != identity.path]
-    card = Gathering(known.facts, [*others, identity], personal=False).card(identity, frozenset())
-    paths = {hit.path for hit in (card.facts if card else ()) if team_of(hit.path) == identity.team}
+    facts = [hit for hit in known.facts if team_of(hit.path) == identity.team]
+    card = Gathering(facts, [*others, identity], personal=False).card(identity, frozenset())
+    paths = {hit.path for hit in (card.facts if card else ())}
     return [Reference(page.path, title=page.title) for page in map(wiki.page, sorted(paths)) if page]
