@@ -5,7 +5,7 @@ import yaml
 from support import git, texts, write
 
 from wikimem import WikimemError, WikiMemory
-from wikimem.agent.chat.standing import cards_for
+from wikimem.agent.chat.standing import cards_for, without_namesakes
 from wikimem.indexer.query import EVERYWHERE, Scope
 
 
@@ -129,3 +129,15 @@ def test_a_question_about_one_namesake_is_not_answered_from_the_other(memory):
         memory.remember(text, "결제")
     assert "김지훈" not in memory.ask("박지훈님은 뭐 담당해?").text + memory.recall("박지훈님은 뭐 담당해?").text
     assert "김지훈" in memory.ask("결제 서버 배포는 누가 담당해?").text
+
+
+def test_a_closed_teams_namesake_does_not_change_an_outsiders_answer(memory, root):
+    write(root, "wikimem.toml", "[teams.hr]\nrestricted = true\n")
+    memory.remember("Alex signs the legal contracts.", "ops")
+    memory.save_card("Alex", "ops")
+    memory.save_card("Alex (legal)", "hr")
+    hits = memory.search("contracts")
+    question = "Does Alex sign legal contracts?"
+    assert texts(without_namesakes(memory.as_user("ana")._reader, question, hits)) == [
+        "Alex signs the legal contracts."
+    ]

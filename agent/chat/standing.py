@@ -6,7 +6,7 @@ from ...indexer.fit import FITS
 from ...indexer.hit import Hit
 from ...indexer.query import EVERYWHERE, Query, Scope
 from ...indexer.terms import content_words
-from ...wiki.cards import likeliest
+from ...wiki.cards import Identity, Roster, likeliest
 from ...wiki.names import name_keys, team_of
 from ..distil.personal import PROFILE
 from ..entities.gathering import Card, gathered, said_order
@@ -52,7 +52,7 @@ def without_namesakes(reader: Reader, question: str, hits: list[Hit]) -> list[Hi
     others = set[tuple[bool, str | None]]()
     for gathering, hidden in (gathered(reader, workspace) for workspace in reader.workspaces()):
         roster = gathering.roster
-        meant = {each for _, some in roster.mentions(question, any_case=True) for each in likeliest(some, question)}
+        meant = {each for each, _ in _meant(roster, hidden, question)}
         namesakes = {other for each in meant for name in each.names for other in roster.called(name)} - meant
         theirs, own = (
             {(hit.personal, hit.fact) for each in some if (card := gathering.card(each, hidden)) for hit in card.facts}
@@ -66,10 +66,18 @@ def _named(reader: Reader, question: str, scope: Scope) -> list[tuple[Card, slic
     named = []
     for workspace in reader.workspaces() if scope.teams is None else [reader.shared]:
         gathering, hidden = gathered(reader, workspace)
-        for said, bearers in gathering.roster.mentions(question, any_case=True):
-            meant = likeliest([each for each in bearers if each.team not in hidden], question)
-            named += [(card, said) for each in meant if (card := gathering.card(each, hidden))]
+        meant = _meant(gathering.roster, hidden, question)
+        named += [(card, said) for each, said in meant if (card := gathering.card(each, hidden))]
     return named
+
+
+def _meant(roster: Roster, hidden: frozenset[str], question: str) -> list[tuple[Identity, slice]]:
+    """Whom the question names, and where. A closed team's cards have no say."""
+    return [
+        (each, said)
+        for said, bearers in roster.mentions(question, any_case=True)
+        for each in likeliest([bearer for bearer in bearers if bearer.team not in hidden], question)
+    ]
 
 
 def _ranked(reader: Reader, card: Card, question: str, said: slice, scope: Scope) -> list[Hit]:
